@@ -1,0 +1,65 @@
+/* What generated entry functions ask of the runtime. Only generated code includes this file. It is
+   C89 and includes nothing, so that it can precede the user's feature macros. */
+#ifndef HMPP_CODE_H
+#define HMPP_CODE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct hmpprt_position {
+  const char *file;
+  int line;
+} hmpprt_position;
+
+/* One execution of a codelet on one device. After a failure every call on it does nothing. */
+typedef struct hmpprt_run hmpprt_run;
+
+/* values[i] points to the value of parameter i: a scalar, or an address on the device. */
+typedef void hmpprt_entry(hmpprt_run *run, void *const *values, void *result);
+
+typedef struct hmpprt_kernel {
+  const char *name;
+  hmpprt_position position;
+  int block[3]; /* Threads in a block; unused on the CPU. */
+} hmpprt_kernel;
+
+enum hmpprt_target { HMPPRT_CUDA, HMPPRT_EMULATOR, HMPPRT_CPU };
+
+typedef struct hmpprt_version {
+  enum hmpprt_target target;
+  hmpprt_entry *entry;
+  /* CUDA: a fatbin. Emulator: the object that HMPP_EMULATOR_MODULE defines. CPU: null. */
+  const void *module;
+} hmpprt_version;
+
+/* The versions of one codelet, in the order to try them. */
+typedef struct hmpprt_code {
+  int version_count;
+  const hmpprt_version *versions;
+} hmpprt_code;
+
+/* Queues a kernel; arguments[i] points to its parameter i. Nothing runs if an extent is not
+   positive. */
+void hmpprt_launch(hmpprt_run *run, const hmpprt_kernel *kernel, long blocks_x, long blocks_y,
+                   long blocks_z, void **arguments);
+
+/* Device memory, not cleared, that lasts until the run ends or the slot is asked for again. Null
+   only after a failure, and the entry then returns. */
+void *hmpprt_scratch(hmpprt_run *run, int slot, long bytes);
+
+/* Waits for the queued kernels and reads device memory. Zero after a failure, and the entry then
+   returns. */
+int hmpprt_fetch(hmpprt_run *run, void *host, const void *device, long bytes);
+
+long hmpprt_buffer_bytes(hmpprt_run *run, int parameter);
+
+/* Stand around each threaded loop of a CPU version, for the log and the profile. */
+void hmpprt_begin_threaded(hmpprt_run *run, const hmpprt_kernel *kernel, long iterations);
+void hmpprt_end_threaded(hmpprt_run *run);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

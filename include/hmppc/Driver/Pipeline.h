@@ -1,0 +1,32 @@
+#pragma once
+
+#include "hmppc/Emit/Emit.h"
+#include "hmppc/IR/ParameterUse.h"
+#include "hmppc/Support/Diagnostics.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace hmppc::driver {
+
+struct PipelineOptions {
+  bool automatic = true; ///< False under `--no-auto`.
+  bool printSchedule = false;
+  std::vector<std::string> dumpAfter;
+};
+
+struct CompiledCodelet {
+  ir::Function cpuEntry;
+  std::optional<ir::Function> gpuEntry;
+  std::vector<ir::ParameterUse> uses;
+};
+
+/// What `--dump-after` accepts, in the order in which the passes run.
+llvm::ArrayRef<llvm::StringLiteral> passNames();
+
+/// Takes one codelet from imported IR to lowered IR. Dumps and schedules go to `listing`.
+std::variant<CompiledCodelet, Refusal> compileCodelet(const ir::Function &codelet, bool forGpu,
+                                                      const PipelineOptions &options,
+                                                      Diagnostics &diagnostics,
+                                                      llvm::raw_ostream &listing);
+
+} // namespace hmppc::driver

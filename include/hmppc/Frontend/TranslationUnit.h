@@ -1,0 +1,49 @@
+#pragma once
+
+#include "hmppc/IR/ParameterUse.h"
+#include "hmppc/IR/Stmt.h"
+#include "hmppc/Support/Diagnostics.h"
+
+#include <map>
+
+namespace hmppc::frontend {
+
+/// A codelet label whose function is defined in this file.
+struct Codelet {
+  std::string label;
+  Location location;
+  std::vector<Target> targets; ///< From `target=`, in order. Empty if it is not given.
+  /// The formals in order, then the hidden arguments; or why the codelet stays on the host.
+  std::variant<ir::Function, Refusal> body;
+};
+
+/// What became of a codelet.
+struct CodeletOutcome {
+  std::string codeSymbol; ///< Its `hmpprt_code`; empty if it stays on the host.
+  std::vector<ir::ParameterUse> uses;
+};
+
+/// The user's source with its directives replaced by calls to the runtime.
+struct HostSources {
+  std::string main;
+  /// Edited copies of included files, by the name under which they stand beside `main`.
+  std::map<std::string, std::string> included;
+};
+
+/// A parsed source file that has directives.
+class TranslationUnit {
+public:
+  virtual ~TranslationUnit() = default;
+
+  virtual const std::vector<Codelet> &codelets() const = 0;
+  /// `outcomes` has an entry for each codelet.
+  virtual HostSources rewriteHost(const std::vector<CodeletOutcome> &outcomes) const = 0;
+};
+
+/// Parses a C file under the preprocessor and language options of the user's compiler. Null if the
+/// file has no directives, or after an error.
+std::unique_ptr<TranslationUnit> parseC(const std::string &path,
+                                        const std::vector<std::string> &compilerArguments,
+                                        Diagnostics &diagnostics);
+
+} // namespace hmppc::frontend

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "hmppc/Support/Location.h"
+
+#include <llvm/ADT/Twine.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace hmppc {
+
+/// Each warning has a `-W` name, given in Diagnostics.cpp.
+enum class Warning {
+  HostOnly,         ///< A codelet cannot be offloaded.
+  IllegalDirective, ///< A loop directive would change the result.
+  IgnoredDirective, ///< A loop directive cannot be applied to this code.
+  NoCallsite,       ///< Data is moved for a codelet that is never called.
+  RetiredTarget,
+  NoNvcc,
+};
+
+struct DiagnosticOptions {
+  bool explain = false;
+  bool color = false;
+  /// `-w`, `-Werror`, `-Werror=NAME`, `-WNAME` and `-Wno-NAME`, in command-line order.
+  std::vector<std::string> warningFlags;
+};
+
+/// Prints messages in Clang's form, each distinct one once.
+class Diagnostics {
+public:
+  Diagnostics(llvm::raw_ostream &stream, const DiagnosticOptions &options);
+  ~Diagnostics();
+
+  void error(const Location &location, const llvm::Twine &message);
+  void warn(Warning kind, const Location &location, const llvm::Twine &message);
+  /// Always shown.
+  void remark(const Location &location, const llvm::Twine &message);
+  /// A remark that is shown under `--explain`.
+  void explain(const Location &location, const llvm::Twine &message);
+  /// Adds to the last message, and is shown only if that was.
+  void note(const Location &location, const llvm::Twine &message);
+
+  bool hasErrors() const;
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+/// Reports a fault of the compiler's own, never of the user's program, and exits.
+[[noreturn]] void internalError(const llvm::Twine &message);
+
+} // namespace hmppc

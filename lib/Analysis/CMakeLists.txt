@@ -1,0 +1,1 @@
+hmppc_add_library(Analysis USES hmppcIR PRIVATELY_USES PkgConfig::isl)

@@ -1,0 +1,1 @@
+hmppc_add_library(FrontendC USES hmppcDirective hmppcIR PRIVATELY_USES hmppc::clang)

@@ -1,0 +1,1 @@
+hmppc_add_library(IR USES hmppcSupport)

@@ -1,0 +1,1 @@
+hmppc_add_library(Lower USES hmppcSchedule)

@@ -1,0 +1,1 @@
+hmppc_add_library(Transform USES hmppcAnalysis)
