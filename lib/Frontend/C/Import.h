@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hmppc/Directive/Directive.h"
+#include "hmppc/Directive/LoopDirective.h"
 #include "hmppc/IR/Stmt.h"
 #include "hmppc/Support/Diagnostics.h"
 
