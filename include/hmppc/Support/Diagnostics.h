@@ -50,6 +50,9 @@ private:
   std::unique_ptr<State> state;
 };
 
+/// Whether a flag names warnings of ours, as `-Wno-hmpp-host-only` does.
+bool isOwnWarningFlag(llvm::StringRef flag);
+
 /// Reports a fault of the compiler's own, never of the user's program, and exits.
 [[noreturn]] void internalError(const llvm::Twine &message);
 
