@@ -24,7 +24,7 @@ Expr reference(const Variable &variable, Location location = {});
 /// The variable that `expr` is no more than a reference to, or null.
 Variable referencedVariable(const Expr &expr);
 
-/// `(&p[k])[j]` becomes `p[k + j]`, so that an access names its array.
+/// `(&p[k])[j]` becomes `p[k + j]`, so that an access names its array; not so `(&a[i][k])[j]`.
 Expr index(const Expr &base, const Expr &subscript, Location location = {});
 Expr addressOf(const Expr &place);
 
