@@ -1,0 +1,129 @@
+#include "Compile.h"
+
+#include "Export.h"
+#include "Recipe.h"
+
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+
+namespace hmppc::driver {
+namespace {
+
+namespace path = llvm::sys::path;
+
+std::string withExtension(llvm::StringRef file, llvm::StringRef extension) {
+  llvm::SmallString<128> result = file;
+  path::replace_extension(result, extension);
+  return result.str().str();
+}
+
+/// The folder for generated files. It lies as deep as the source does, so that
+/// `#include "../x.h"` can never find a stranger's file near the workspace.
+std::string buildFolderFor(const std::string &source, System &system) {
+  std::string folder = system.temporary("build");
+  std::string absolute = absolutePath(source);
+  for (auto depth = llvm::count(absolute, '/'); depth > 0; --depth)
+    folder += "/_";
+  return folder;
+}
+
+/// Keeps coverage notes, split debug information and the like out of the workspace.
+Words auxiliaryNameFlags(const std::string &finalOutput, Session &session) {
+  const CompilerFacts *facts = session.compilerFacts();
+  if (!facts || facts->isClang() || facts->numberOf("__GNUC__") < 11 ||
+      session.line.hasPrefix("-dump") || isSpecialFile(finalOutput))
+    return {};
+  return {"-dumpdir", "./", "-dumpbase", withExtension(finalOutput, ".c"), "-dumpbase-ext", ".c"};
+}
+
+bool runInFolder(const std::vector<Words> &commands, const std::string &folder,
+                 const std::string &source, Session &session) {
+  for (const Words &words : commands) {
+    if (session.system.run({.words = words, .folder = folder}) == 0)
+      continue;
+    session.diagnostics.error({}, path::filename(words.front()) +
+                                      " failed on the code generated for '" + source + "'");
+    if (session.options.emitFolder.empty())
+      session.diagnostics.note({}, "--emit=DIR keeps that code");
+    return false;
+  }
+  return true;
+}
+
+} // namespace
+
+std::optional<std::string> compile(Translation translation, const std::string &finalOutput,
+                                   Session &session) {
+  const std::string &source = translation.unit.sourceName;
+  const std::string &emitFolder = session.options.emitFolder;
+  Stage stage = session.line.stage;
+  if (!emitFolder.empty() && !exportSources(translation, session))
+    return std::nullopt;
+  if (stage >= Stage::Object && hasTarget(translation.unit, Target::Cuda) &&
+      !llvm::sys::findProgramByName("nvcc")) {
+    session.diagnostics.warn(Warning::NoNvcc, {},
+                             "nvcc is not on the PATH, so '" + source +
+                                 "' is built without its CUDA version");
+    removeTarget(translation.unit, Target::Cuda);
+  }
+  if (session.diagnostics.hasErrors())
+    return std::nullopt;
+
+  // No temporary name gets into the object; a debugger finds the sources where they are kept.
+  std::string folder = buildFolderFor(source, session.system);
+  Words debugFlags = {"-ffile-prefix-map=" + folder + "=" +
+                      (emitFolder.empty() ? "." : absolutePath(emitFolder))};
+  Recipe recipe = recipeFor(translation, debugFlags, session);
+  if (!writeSources(recipe, folder, session))
+    return std::nullopt;
+
+  std::string hostOutput = folder + "/" + recipe.hostObject;
+  Words host = recipe.hostCommand + debugFlags + auxiliaryNameFlags(finalOutput, session) +
+               Words{"-isystem", session.runtimeHeaders(), folder + "/" + recipe.hostSource};
+  if (stage == Stage::CheckSyntax)
+    host += {"-fsyntax-only"};
+  else
+    host += {stage == Stage::Assembly ? "-S" : "-c", "-o", hostOutput};
+  if (session.system.run({.words = host}) != 0)
+    return std::nullopt;
+
+  if (stage == Stage::CheckSyntax)
+    return "";
+  if (stage == Stage::Assembly) {
+    if (!translation.unit.codelets.empty())
+      session.diagnostics.remark({}, "-S gives only the host's part of '" + source +
+                                         "'; --emit=DIR keeps the code of its codelets");
+    return hostOutput;
+  }
+  if (!runInFolder(recipe.commands, folder, source, session))
+    return std::nullopt;
+  return folder + "/" + recipe.object;
+}
+
+bool writeDependencies(const Source &source, Session &session) {
+  const CompilerLine &line = session.line;
+  Words flags = line.wordsOf({Role::Dependency});
+  if (flags.empty())
+    return true;
+  // The compiler reads the user's own file for this, so that no generated file is named. With -E it
+  // would take other defaults than with -c.
+  if (line.has("-MD") || line.has("-MMD")) {
+    std::string target = line.output.value_or(defaultOutput(source.path, ".o"));
+    if (!line.hasPrefix("-MF"))
+      flags += {"-MF", withExtension(target, ".d")};
+    if (!line.hasPrefix("-MT") && !line.hasPrefix("-MQ"))
+      flags += {"-MQ", target};
+  }
+  Captured result =
+      session.system.capture(Words{session.options.compiler} + session.compileFlags() + flags +
+                             Words{"-w", "-E", "-x", "c", source.path});
+  if (result.status != 0)
+    llvm::errs() << result.errors;
+  return result.status == 0;
+}
+
+std::string defaultOutput(const std::string &sourcePath, llvm::StringRef extension) {
+  return withExtension(path::filename(sourcePath), extension);
+}
+
+} // namespace hmppc::driver

@@ -1,0 +1,173 @@
+#include "Recipe.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+
+namespace hmppc::driver {
+namespace {
+
+using llvm::StringRef;
+
+/// The user's options that generated code shares, by their start: those that choose the machine,
+/// the layout of data, or what debuggers and sanitizers are told.
+constexpr StringRef codeGenerationOptions[] = {"-m",        "-g",      "-B",     "--sysroot",
+                                               "--target=", "-target", "--gcc-", "-pthread"};
+
+/// The same for `-fNAME` and `-fno-NAME`.
+constexpr StringRef codeGenerationFeatures[] = {"PIC",
+                                                "pic",
+                                                "PIE",
+                                                "pie",
+                                                "plt",
+                                                "sanitize",
+                                                "signed-char",
+                                                "unsigned-char",
+                                                "short-enums",
+                                                "short-wchar",
+                                                "wrapv",
+                                                "fp-contract",
+                                                "visibility=",
+                                                "cf-protection",
+                                                "stack-protector",
+                                                "stack-clash",
+                                                "data-sections",
+                                                "function-sections",
+                                                "omit-frame-pointer",
+                                                "file-prefix-map",
+                                                "debug-prefix-map",
+                                                "macro-prefix-map"};
+
+bool shapesGeneratedCode(const Argument &argument) {
+  StringRef word = argument.first();
+  auto startsWord = [&](StringRef start) { return word.starts_with(start); };
+  // Split debug information would be left behind with the temporary files.
+  if (argument.role != Role::Other || word.starts_with("-gsplit-dwarf"))
+    return false;
+  if (!word.consume_front("-f"))
+    return llvm::any_of(codeGenerationOptions, startsWord);
+  word.consume_front("no-");
+  return llvm::any_of(codeGenerationFeatures, startsWord);
+}
+
+Words generatedCodeCommand(const Words &debugFlags, Session &session) {
+  Words words = {session.options.compiler, "-c", "-w", "-I.", "-fno-strict-aliasing",
+                 "-fno-math-errno"};
+  words += session.line.wordsWhere(shapesGeneratedCode) + debugFlags;
+  if (session.options.floatingPoint == FloatingPoint::Strict)
+    words += {"-ffp-contract=off"};
+  // Not -ffast-math: tests for NaN and infinity keep their meaning.
+  if (session.options.floatingPoint == FloatingPoint::Fast)
+    words += {"-funsafe-math-optimizations"};
+  return words;
+}
+
+/// The architectures of this machine's cards, as far as nvcc knows them.
+Words localArchitectures(System &system) {
+  if (!llvm::sys::findProgramByName("nvidia-smi") || !llvm::sys::findProgramByName("nvcc"))
+    return {};
+  Captured cards = system.capture({"nvidia-smi", "--query-gpu=compute_cap", "--format=csv"});
+  Captured known = system.capture({"nvcc", "--list-gpu-code"});
+  Words architectures;
+  for (StringRef capability : llvm::split(cards.output, '\n')) {
+    auto [major, minor] = capability.trim().split('.');
+    std::string name = ("sm_" + major + minor).str();
+    if (llvm::is_contained(llvm::split(known.output, '\n'), name) &&
+        !llvm::is_contained(architectures, name))
+      architectures.push_back(name);
+  }
+  return architectures;
+}
+
+Words nvccCommand(const std::string &stem, Session &session) {
+  const Options &options = session.options;
+  Words words = {"nvcc", "-fatbin", "-w", "-Wno-deprecated-gpu-targets", "-std=c++17", "-I."};
+  // With no architecture named, nvcc builds for its oldest and adds PTX, which newer cards load.
+  Words architectures = options.gpuArchitectures.empty() ? localArchitectures(session.system)
+                                                         : options.gpuArchitectures;
+  for (StringRef name : architectures) {
+    std::string ptx = "compute_" + name.split('_').second.str();
+    std::string code = name == ptx ? ptx : ("[" + name + "," + ptx + "]").str();
+    words.push_back((llvm::Twine("-gencode=arch=") + ptx + ",code=" + code).str());
+  }
+  if (options.floatingPoint == FloatingPoint::Strict)
+    words += {"--fmad=false"};
+  if (options.floatingPoint == FloatingPoint::Fast)
+    words += {"--use_fast_math"};
+  if (session.line.hasPrefix("-g") && !session.line.has("-g0"))
+    words += {"-lineinfo"};
+  return words + options.nvccOptions + Words{stem + ".cu", "-o", stem + ".fatbin"};
+}
+
+Words hostCommand(const std::string &sourcePath, Session &session) {
+  StringRef folder = llvm::sys::path::parent_path(sourcePath);
+  Words words = {session.options.compiler, "-iquote", folder.empty() ? "." : folder.str()};
+  words += session.compileFlags();
+  // The parts of a file are joined as machine code, so link-time optimisation passes it by.
+  words += {"-Wno-unknown-pragmas", "-fno-lto"};
+  const CompilerFacts *facts = session.compilerFacts();
+  if (facts && facts->isClang())
+    words += {"-Qunused-arguments"};
+  return words;
+}
+
+Words openMpLibrary(Session &session) {
+  if (session.line.hasPrefix("-fopenmp=") || session.line.has("-fopenmp"))
+    return {};
+  // Not -fopenmp itself, which would also wake the `omp` lines of sources in the same command.
+  const CompilerFacts *facts = session.compilerFacts();
+  if (facts && facts->isClang()) {
+    std::string library = session.askCompiler("-print-file-name=libomp.so");
+    if (llvm::sys::fs::exists(library))
+      return {session.line.has("-static") ? "-lomp" : library};
+  }
+  return {"-lgomp"};
+}
+
+} // namespace
+
+Recipe recipeFor(const Translation &translation, const Words &debugFlags, Session &session) {
+  const emit::Unit &unit = translation.unit;
+  Recipe recipe = {.files = translation.host.included,
+                   .hostSource = unit.stem + ".host.c",
+                   .hostObject = unit.stem + ".host.o",
+                   .hostCommand = hostCommand(unit.sourceName, session),
+                   .object = unit.stem + ".o"};
+  recipe.files[recipe.hostSource] = translation.host.main;
+  Words objects = {recipe.hostObject};
+  auto addPart = [&](StringRef part, StringRef extension, std::string text, const Words &flags) {
+    std::string source = (unit.stem + part + extension).str();
+    objects.push_back((unit.stem + part + ".o").str());
+    recipe.files[source] = std::move(text);
+    recipe.commands.push_back(generatedCodeCommand(debugFlags, session) + flags +
+                              Words{source, "-o", objects.back()});
+  };
+
+  if (hasTarget(unit, Target::Cuda) || hasTarget(unit, Target::Emulator))
+    recipe.files[unit.stem + ".cu"] = emit::cudaSource(unit);
+  if (hasTarget(unit, Target::Cuda))
+    recipe.commands.push_back(nvccCommand(unit.stem, session));
+  if (hasTarget(unit, Target::Emulator))
+    addPart(".emulator", ".cpp", emit::emulatorSource(unit), {"-O1", "-std=c++17"});
+  if (!unit.codelets.empty()) {
+    addPart(".cpu", ".c", emit::cpuSource(unit), {"-O3", "-std=gnu11", "-fopenmp"});
+    addPart(".launch", ".c", emit::launchSource(unit), {"-O2", "-std=gnu11"});
+  }
+  // The linker itself, because wrappers such as mpicc add their libraries to `cc -r`.
+  std::string linker = session.askCompiler("-print-prog-name=ld");
+  recipe.commands.push_back(Words{linker, "-r"} + objects + Words{"-o", recipe.object});
+  return recipe;
+}
+
+Words runtimeLinkFlags(Session &session) {
+  Words words;
+  for (StringRef archive : {"libhmppemu.a", "libhmpprt.a", "libboost_context.a"})
+    words.push_back((session.runtimeLibraries() + "/" + archive).str());
+  if (session.line.has("-nostdlib") || session.line.has("-nodefaultlibs"))
+    return words;
+  return words + Words{"-Wl,--push-state,--as-needed"} + openMpLibrary(session) +
+         Words{"-lstdc++", "-ldl", "-lm", "-lpthread", "-Wl,--pop-state"};
+}
+
+} // namespace hmppc::driver

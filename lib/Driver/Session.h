@@ -1,0 +1,51 @@
+#pragma once
+
+#include "CompilerLine.h"
+#include "Options.h"
+#include "System.h"
+
+#include <map>
+
+namespace hmppc::driver {
+
+/// What the user's compiler says of itself under the user's options.
+struct CompilerFacts {
+  /// By name, with the parameter list if there is one.
+  std::map<std::string, std::string> macros;
+  Words includeFolders;
+
+  bool isClang() const { return macros.contains("__clang__"); }
+  /// Zero if the macro is not defined.
+  long numberOf(const std::string &macro) const;
+};
+
+/// What the steps of one run of hmppc share.
+class Session {
+public:
+  Session(const Options &options, const CompilerLine &line, std::string installation,
+          System &system, Diagnostics &diagnostics);
+
+  const Options &options;
+  const CompilerLine &line;
+  System &system;
+  Diagnostics &diagnostics;
+
+  std::string runtimeHeaders() const { return installation + "/include"; }
+  std::string runtimeLibraries() const { return installation + "/lib"; }
+
+  /// What we add to every compilation of the user's own code.
+  Words addedFlags() const;
+  /// The user's options for compiling a file, and ours.
+  Words compileFlags() const;
+
+  /// Asked once. Null after an error.
+  const CompilerFacts *compilerFacts();
+  /// What the compiler prints for an option such as `-print-prog-name=ld`.
+  std::string askCompiler(const std::string &option);
+
+private:
+  std::string installation;
+  std::optional<CompilerFacts> facts;
+};
+
+} // namespace hmppc::driver

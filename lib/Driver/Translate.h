@@ -1,0 +1,22 @@
+#pragma once
+
+#include "DirectiveScan.h"
+#include "hmppc/Frontend/TranslationUnit.h"
+
+namespace hmppc::driver {
+
+/// What a source file becomes.
+struct Translation {
+  frontend::HostSources host;
+  emit::Unit unit;
+};
+
+/// Parses the file and compiles its codelets. Nothing after an error, or if no directive of the
+/// file has any effect.
+std::optional<Translation> translate(const Source &source, Session &session);
+
+/// Whether a codelet of the unit is built for this target.
+bool hasTarget(const emit::Unit &unit, Target target);
+void removeTarget(emit::Unit &unit, Target target);
+
+} // namespace hmppc::driver
