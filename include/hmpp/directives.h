@@ -44,6 +44,7 @@ typedef struct hmpprt_codelet {
   /* Calls the user's function with the formals. */
   void (*original)(void *const *values, void *result);
   const hmpprt_code *code; /* Null if it stays on the host: its transfers then do nothing. */
+  int is_static;           /* No other file's callsite can mean this function. */
 } hmpprt_codelet;
 
 /* What one directive says of one argument. */
@@ -70,6 +71,7 @@ typedef struct hmpprt_directive {
   int is_asynchronous;
   int argument_count;
   const hmpprt_argument *arguments;
+  const char *function; /* The function of the label's codelet directive, if one is in sight. */
 } hmpprt_directive;
 
 /* Called before main, and when a shared library is loaded. */
