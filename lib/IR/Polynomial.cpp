@@ -14,7 +14,7 @@ namespace {
 using Reading = Polynomial::Reading;
 
 /// Larger numbers stay opaque, so that the product of two never overflows here.
-constexpr int64_t largestCoefficient = (int64_t{1} << 31) - 1;
+constexpr int64_t largestCoefficient = int64_t{1} << 28;
 constexpr size_t mostTerms = 64;
 /// A 32-bit unsigned multiplier above this is a hash, which is meant to wrap.
 constexpr int64_t largestUnsignedStride = int64_t{1} << 20;
@@ -211,9 +211,10 @@ Expr Polynomial::toExpr(const Type &type) const {
               });
   Type working = fits ? type : longType();
 
-  std::vector<Term> ordered = sum;
-  std::stable_partition(ordered.begin(), ordered.end(),
-                        [](const Term &term) { return term.coefficient > 0; });
+  std::vector<Term> ordered;
+  for (bool positive : {true, false})
+    llvm::copy_if(sum, std::back_inserter(ordered),
+                  [&](const Term &term) { return (term.coefficient > 0) == positive; });
   bool startsWithConstant = ordered.empty() || ordered.front().coefficient < 0;
   Expr result = startsWithConstant ? ir::constant(offset, working) : nullptr;
   for (const Term &term : ordered) {

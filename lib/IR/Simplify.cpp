@@ -6,6 +6,7 @@
 #include "hmppc/IR/Walk.h"
 
 #include <llvm/ADT/APSInt.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace hmppc::ir {
 namespace {

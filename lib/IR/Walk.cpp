@@ -3,6 +3,7 @@
 #include "hmppc/IR/Build.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/bit.h>
 
 #include <set>
