@@ -1,0 +1,31 @@
+#include "core/Report.h"
+
+#include "core/Trace.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace hmpprt {
+
+std::string spell(Position position) {
+  return text(position.file, ":", position.line);
+}
+
+void print(Position position, std::string_view message) {
+  std::string place = position.file ? spell(position) + ": " : "";
+  std::fputs(text("hmpp: ", place, message, "\n").c_str(), stderr);
+}
+
+void warn(Position position, std::string_view message) {
+  print(position, text("warning: ", message));
+}
+
+void stop(Position position, std::string_view message) {
+  std::fflush(stdout);
+  print(position, text("error: ", message));
+  finishTrace();
+  std::fflush(nullptr);
+  std::_Exit(EXIT_FAILURE);
+}
+
+} // namespace hmpprt
