@@ -16,7 +16,8 @@ hmppc_add_runtime_library(hmppemu emulator/*.cpp)
 target_link_libraries(hmppemu PRIVATE hmpprt Boost::headers)
 
 configure_file(${HMPPC_BOOST_CONTEXT_ARCHIVE} ${PROJECT_BINARY_DIR}/lib/libboost_context.a COPYONLY)
-file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/hmpp/*.h)
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/include/hmpp/*.h)
 foreach(header IN LISTS headers)
-  configure_file(${header} ${PROJECT_BINARY_DIR}/include/hmpp/ COPYONLY)
+  configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/${header} COPYONLY)
 endforeach()
