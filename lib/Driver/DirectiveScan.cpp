@@ -54,6 +54,11 @@ Captured preprocess(const Argument &input, const std::string &path, Session &ses
   return session.system.capture(words + Words{path});
 }
 
+bool compilesCAsCxx(Session &session) {
+  const CompilerFacts *facts = session.compilerFacts();
+  return facts && facts->macros.contains("__cplusplus");
+}
+
 void refuseDirectives(const std::string &path, StringRef pattern, StringRef language,
                       Session &session) {
   std::string text = session.system.read(path).value_or("");
@@ -84,13 +89,12 @@ std::optional<Source> scanForDirectives(const Argument &input, const std::string
     session.diagnostics.error({}, "cannot preprocess '" + input.first() + "'");
     return std::nullopt;
   }
-  const CompilerFacts *facts = session.compilerFacts();
-  if (!facts)
-    return std::nullopt;
-  if (input.language == Language::Cxx || facts->macros.contains("__cplusplus")) {
+  if (input.language == Language::Cxx || compilesCAsCxx(session)) {
     session.diagnostics.error(*first, "directives in C++ are not implemented yet");
     return std::nullopt;
   }
+  if (session.diagnostics.hasErrors())
+    return std::nullopt;
   return Source{path, fingerprintOf(input.first(), preprocessed.output, session.line)};
 }
 

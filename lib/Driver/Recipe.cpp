@@ -116,8 +116,7 @@ Words openMpLibrary(Session &session) {
   if (session.line.hasPrefix("-fopenmp=") || session.line.has("-fopenmp"))
     return {};
   // Not -fopenmp itself, which would also wake the `omp` lines of sources in the same command.
-  const CompilerFacts *facts = session.compilerFacts();
-  if (facts && facts->isClang()) {
+  if (StringRef(session.askCompiler("--version")).contains("clang")) {
     std::string library = session.askCompiler("-print-file-name=libomp.so");
     if (llvm::sys::fs::exists(library))
       return {session.line.has("-static") ? "-lomp" : library};

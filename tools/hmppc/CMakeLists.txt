@@ -2,6 +2,7 @@ add_executable(hmppc main.cpp)
 target_link_libraries(hmppc PRIVATE hmppcDriver)
 set_target_properties(hmppc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 # hmppc links these into the user's programs.
+add_dependencies(hmppc hmpprt hmppemu)
 install(TARGETS hmppc)
 
 # The names that old Makefiles use.
@@ -13,3 +14,5 @@ foreach(name hmpp capsmc)
 endforeach()
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/hmpp DESTINATION include)
+install(FILES $<TARGET_FILE:hmpprt> $<TARGET_FILE:hmppemu>
+  ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libboost_context.a DESTINATION lib)
