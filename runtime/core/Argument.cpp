@@ -139,7 +139,7 @@ std::optional<ArrayPlan> Argument::load(const Clauses &clauses) {
                        state.latestBytes);
   ArrayPlan plan = planTransfer(clauses.position, host, bytes);
   plan.uploads = true;
-  state.latestAddress = firstOf(state.latestAddress, host);
+  state.latestAddress = host;
   state.latestBytes = bytes;
   state.loadedAddress = plan.host;
   state.loadedBytes = plan.bytes;
@@ -270,12 +270,10 @@ ArgumentPlan Argument::passArray(const Clauses &clauses, void *actual, Size decl
 }
 
 void Argument::release(Position position) {
-  if (!state.exists) {
-    state = {};
-    return;
+  if (state.exists) {
+    releasedAt = position;
+    wasUploadReleased = state.wasUploaded;
   }
-  releasedAt = position;
-  wasUploadReleased = state.wasUploaded;
   state = {};
 }
 

@@ -36,7 +36,7 @@ private:
     hmpprt_io io = HMPPRT_IO_UNSET;
     hmpprt_transfer transfer = HMPPRT_TRANSFER_UNSET;
     std::optional<void *> statedAddress;
-    std::optional<void *> latestAddress; ///< By an `addr` or a callsite.
+    std::optional<void *> latestAddress; ///< Of an `addr`, a load or a callsite.
     Size allocatedBytes;                 ///< Stated by `allocate`: the buffer does not grow.
     Size statedBytes;                    ///< By `allocate` or `advancedload`.
     Size latestBytes;                    ///< What a `delegatedstore` moves.
