@@ -52,7 +52,6 @@ void callOriginalInstead(Position position, CallPlan &plan, Workspace &workspace
   std::size_t count = plan.arguments.size();
   std::vector<std::vector<std::byte>> staged(count);
   std::vector<void *> addresses(count);
-  std::vector<void *> values(count);
   std::vector<ArrayPlan> before;
   std::vector<ArrayPlan> after;
 
@@ -78,13 +77,10 @@ void callOriginalInstead(Position position, CallPlan &plan, Workspace &workspace
       after.push_back(array);
     }
     addresses[i] = array.host;
-    values[i] = &addresses[i];
-    if (!plan.codelet->parameters[i].is_array)
-      values[i] = argument.scalar.data();
   }
 
   workspace.transfer(position, before);
-  callOriginal(position, *plan.codelet, values.data(), plan.result);
+  callOriginal(position, *plan.codelet, plan.values(addresses).data(), plan.result);
   workspace.transfer(position, after);
   for (std::size_t i = 0; i < count; ++i) {
     const ArrayPlan &array = plan.arguments[i].array;

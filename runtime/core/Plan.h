@@ -38,6 +38,15 @@ struct CallPlan {
   const hmpprt_codelet *codelet = nullptr;
   std::vector<ArgumentPlan> arguments; ///< Formal, then hidden.
   void *result = nullptr;
+
+  /// What an entry or the original takes, given where each array is. Points into both.
+  std::vector<void *> values(std::vector<void *> &addresses) {
+    std::vector<void *> pointers;
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      pointers.push_back(codelet->parameters[i].is_array ? static_cast<void *>(&addresses[i])
+                                                         : arguments[i].scalar.data());
+    return pointers;
+  }
 };
 
 } // namespace hmpprt

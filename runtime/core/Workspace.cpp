@@ -148,7 +148,6 @@ void Workspace::transfer(Position position, const std::vector<ArrayPlan> &arrays
 void Workspace::run(Position position, CallPlan &plan) {
   std::size_t count = plan.arguments.size();
   std::vector<void *> addresses(count);
-  std::vector<void *> values(count);
   std::vector<std::size_t> sizes(count);
   for (std::size_t i = 0; i < count; ++i) {
     ArgumentPlan &argument = plan.arguments[i];
@@ -161,12 +160,9 @@ void Workspace::run(Position position, CallPlan &plan) {
       addresses[i] = buffers[argument.array.slot].allocation.memory.get();
       sizes[i] = argument.array.capacity;
     }
-    values[i] = &addresses[i];
-    if (!plan.codelet->parameters[i].is_array)
-      values[i] = argument.scalar.data();
   }
   hmpprt_run(*device, *versions[current], scratch, sizes)
-      .execute(*plan.codelet, values.data(), plan.result);
+      .execute(*plan.codelet, plan.values(addresses).data(), plan.result);
 }
 
 void Workspace::call(Position position, CallPlan &plan) {

@@ -7,6 +7,10 @@
 
 // The program chooses between libgomp and libomp, so neither's header is used.
 extern "C" {
+/// What `#pragma omp parallel` becomes under gcc; libomp has it too.
+void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags);
+int omp_get_num_threads();
+int omp_get_thread_num();
 int omp_get_active_level();
 int omp_get_max_active_levels();
 int omp_get_max_threads();
@@ -19,6 +23,22 @@ namespace {
 constexpr std::size_t CacheLineBytes = 64;
 constexpr std::size_t PageBytes = 4096;
 constexpr std::size_t HugePageBytes = 2 << 20;
+
+/// One core cannot use all of the memory's bandwidth.
+void copyOnAllThreads(void *to, const void *from, std::size_t bytes) {
+  if (bytes < HugePageBytes) {
+    std::memcpy(to, from, bytes);
+    return;
+  }
+  auto copyShare = [&] {
+    std::size_t share = bytes / omp_get_num_threads() + 1;
+    std::size_t begin = std::min(bytes, share * omp_get_thread_num());
+    std::memcpy(static_cast<char *>(to) + begin, static_cast<const char *>(from) + begin,
+                std::min(share, bytes - begin));
+  };
+  GOMP_parallel([](void *body) { (*static_cast<decltype(copyShare) *>(body))(); }, &copyShare, 0,
+                0);
+}
 
 class CpuDevice final : public Device {
 public:
@@ -37,15 +57,15 @@ public:
   }
 
   void upload(void *device, const void *host, std::size_t bytes) override {
-    std::memcpy(device, host, bytes);
+    copyOnAllThreads(device, host, bytes);
   }
 
   void download(void *host, const void *device, std::size_t bytes) override {
-    std::memcpy(host, device, bytes);
+    copyOnAllThreads(host, device, bytes);
   }
 
   void copy(void *to, const void *from, std::size_t bytes) override {
-    std::memcpy(to, from, bytes);
+    copyOnAllThreads(to, from, bytes);
   }
 
   void launch(const hmpprt_kernel &kernel, const Grid &, void **) override {
