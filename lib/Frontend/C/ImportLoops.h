@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ImportAliases.h"
+#include "ImportJumps.h"
+
+namespace hmppc::frontend {
+
+struct CountedLoop {
+  ir::Block before;
+  ir::For loop;    ///< Without an id or requests.
+  ir::Block after; ///< Gives the user's counter its final value.
+};
+
+/// `source` as an `ir::For`, or the reason why it is not counted.
+///
+/// As in C11, signed arithmetic is taken not to overflow, and a loop with no other way out is
+/// taken to end.
+std::variant<CountedLoop, std::string>
+recogniseCountedLoop(const SourceLoop &source, const Aliases &aliases, const JumpLabels &labels);
+
+} // namespace hmppc::frontend
