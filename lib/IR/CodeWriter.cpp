@@ -69,7 +69,7 @@ void CodeWriter::line(llvm::StringRef code) {
       text.append(column, ' ');
     } else {
       text += character == softSpace[0] ? ' ' : character;
-      ++column;
+      column = character == newLine[0] ? 0 : column + 1;
     }
   }
   text += '\n';

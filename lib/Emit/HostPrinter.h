@@ -1,0 +1,40 @@
+#pragma once
+
+#include "SourcePrinter.h"
+
+namespace hmppc::emit {
+
+/// The C of entry functions, which reach the runtime through <hmpp/code.h>.
+class HostPrinter : public SourcePrinter {
+protected:
+  HostPrinter(const Unit &unit, const std::string &restrictName)
+      : SourcePrinter(unit, "_Bool", restrictName, "static ") {}
+
+  /// The name of the `hmpprt_run *` in an entry.
+  static inline const std::string run = "hmpp_run";
+  static inline const std::string hidden = "__attribute__((visibility(\"hidden\")))";
+  static std::string cpuEntryName(const CodeletCode &codelet) { return codelet.symbol + "_cpu"; }
+
+  /// `entry` as a function, then an `hmpprt_entry` called `name` that unpacks its arguments.
+  void printEntry(const ir::Function &entry, const std::string &linkage, const std::string &name);
+  /// An `hmpprt_kernel`.
+  void printDescriptor(const std::string &variable, const std::string &name,
+                       const Location &location, const std::array<int64_t, 3> &blockShape);
+  /// Leaves the entry if `hasFailed`.
+  void printFailureCheck(const std::string &hasFailed);
+  /// All that has been printed, under what it needs.
+  std::string finish(llvm::StringRef contents);
+
+  std::string operationName(const std::string &operation, const ir::Type &type) override;
+  ir::Phrase mathCall(const ir::MathCall &call, const ir::Type &result) override;
+  ir::Phrase bufferBytes(const ir::BufferBytes &bytes) override;
+  void printDeclare(const ir::Declare &declare) override;
+  void printFor(const ir::For &loop, const Location &location) override;
+
+private:
+  ir::Type entryResult;
+  unsigned scratchSlots = 0;
+  std::set<std::string> prototypes;
+};
+
+} // namespace hmppc::emit

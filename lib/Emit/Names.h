@@ -1,0 +1,26 @@
+#pragma once
+
+#include "hmppc/Emit/Emit.h"
+
+namespace hmppc::emit {
+
+/// `wanted`, changed if C, C++, CUDA, their libraries' macros or generated code claim it.
+std::string legalName(const std::string &wanted);
+
+struct NamedKernel {
+  std::shared_ptr<const ir::Function> function;
+  std::string name;
+};
+
+/// The kernels of `unit` in order of first launch, under the names that all its files use.
+std::vector<NamedKernel> kernelsOf(const Unit &unit);
+
+std::string emulatorModuleName(const Unit &unit);
+
+/// `text` as it may stand between the quotes of a C or assembler string, or in a comment.
+std::string escaped(llvm::StringRef text);
+
+/// The first line of each generated file.
+std::string banner(const Unit &unit, llvm::StringRef contents);
+
+} // namespace hmppc::emit

@@ -1,0 +1,113 @@
+#include "SourcePrinter.h"
+
+#include "hmppc/IR/Walk.h"
+#include "hmppc/Support/Diagnostics.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace hmppc::emit {
+
+using namespace ir;
+
+SourcePrinter::SourcePrinter(const Unit &unit, const std::string &boolName,
+                             const std::string &restrictName, std::string helperPrefix)
+    : Printer({.flattensArrays = true,
+               .marksConstants = true,
+               .boolName = boolName,
+               .restrictName = restrictName}),
+      unit(unit), helperPrefix(std::move(helperPrefix)) {
+  reserveGlobalName(unit.symbol);
+  reserveGlobalName(emulatorModuleName(unit));
+  for (const CodeletCode &codelet : unit.codelets)
+    reserveGlobalName(codelet.symbol);
+}
+
+void SourcePrinter::reserveMathNames(const Function &function) {
+  walkExprs(function.body, [&](const Expr &expr) {
+    if (const auto *math = expr->as<MathCall>())
+      reserveGlobalName(math->name);
+    if (const auto *helper = expr->as<Call>())
+      reserveMathNames(*helper->callee);
+  });
+}
+
+void SourcePrinter::printHelpers(const Block &block) {
+  walkExprs(block, [&](const Expr &expr) {
+    const auto *helper = expr->as<Call>();
+    if (!helper || helperNames.contains(helper->callee))
+      return;
+    const Function &callee = *helper->callee;
+    printHelpers(callee.body);
+    helperNames[helper->callee] = claimGlobalName(callee.name);
+    printFunction(callee, helperPrefix, helperNames[helper->callee]);
+    out.blankLine();
+  });
+}
+
+void SourcePrinter::printSourceLine(const Location &location) {
+  if (location.isKnown())
+    out.verbatim("// " + escaped(*location.file) + ":" + std::to_string(location.line));
+}
+
+std::string SourcePrinter::functionName(const std::shared_ptr<const Function> &function) {
+  return helperNames.at(function);
+}
+
+std::string SourcePrinter::recordName(const std::shared_ptr<const Record> &record) {
+  if (!recordNames.contains(record)) {
+    for (const Field &field : record->fields)
+      declarator(field.type);
+    recordNames[record] = claimGlobalName(record->name);
+    records.push_back(record);
+  }
+  return recordNames[record];
+}
+
+Phrase SourcePrinter::helperOperation(const Binary &operation) {
+  const Type &type = operation.left->type;
+  auto known = llvm::find_if(operations, [&](const Operation &other) {
+    return other.op == operation.op && sameType(other.type, type);
+  });
+  if (known == operations.end()) {
+    const BinaryOp op = operation.op;
+    const char *name = op == BinaryOp::Min ? "min" : op == BinaryOp::Max ? "max" : "modulo";
+    known = operations.insert(known, {op, type, operationName(name, type)});
+  }
+  const std::string name = known->name;
+  return call(name, {exact(operation.left), exact(operation.right)});
+}
+
+void SourcePrinter::printExtension(const Stmt &) {
+  internalError("a statement has reached a target that cannot express it");
+}
+
+void SourcePrinter::printRecord(const std::shared_ptr<const Record> &record) {
+  out.line(declarator(recordType(record)) + " {");
+  out.indent();
+  for (const auto &[position, field] : llvm::enumerate(record->fields)) {
+    const std::string width = field.bitWidth ? " : " + std::to_string(*field.bitWidth) : "";
+    out.line(declarator(field.type, fieldName(*record, position)) + width + ";");
+  }
+  out.outdent();
+  out.line("};");
+  out.blankLine();
+}
+
+std::string SourcePrinter::supportCode() {
+  for (const std::shared_ptr<const Record> &record : records)
+    printRecord(record);
+  for (const Operation &operation : operations) {
+    const Type &type = operation.type;
+    const char *value = operation.op == BinaryOp::Min   ? "a < b ? a : b"
+                        : operation.op == BinaryOp::Max ? "a > b ? a : b"
+                        : type->isSigned                ? "a % b < 0 ? a % b + b : a % b"
+                                                        : "a % b";
+    const Phrase heading = call(operation.name, {declarator(type, "a"), declarator(type, "b")});
+    out.line(helperPrefix + declarator(type, heading.text) + " { return " + value + "; }");
+  }
+  if (!operations.empty())
+    out.blankLine();
+  return out.take();
+}
+
+} // namespace hmppc::emit
