@@ -1,0 +1,24 @@
+#pragma once
+
+#include "Labels.h"
+
+namespace hmppc::frontend {
+
+/// C expressions that are valid where a directive stands. Each is empty if it is not known.
+struct HostMemory {
+  std::string address;
+  bool isAddressInferred = false;
+  std::string elements;
+  bool isSizeInferred = false;
+};
+
+/// Which host memory `action` means by `argument`.
+///
+/// What it does not state, a load takes from the actuals of the label's next callsite, or else its
+/// previous one, or else from variables that are named like the formals. Other directives infer
+/// nothing: the runtime remembers, and the variables may not be set where they stand.
+HostMemory findHostMemory(const Action &action, const Argument &argument,
+                          const HostProgram &program, const Outline &outline,
+                          Diagnostics &diagnostics);
+
+} // namespace hmppc::frontend

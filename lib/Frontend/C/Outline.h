@@ -1,0 +1,124 @@
+#pragma once
+
+#include "Signature.h"
+#include "TokenLog.h"
+
+#include <map>
+
+namespace clang {
+class ASTContext;
+class Decl;
+class NamedDecl;
+} // namespace clang
+
+namespace hmppc::frontend {
+
+/// An error that Clang found. The user's compiler may well accept the code.
+struct ParseError {
+  clang::SourceLocation location;
+  Refusal message;
+  size_t tokensRead = 0; ///< Places the error if `location` is not the start of a token.
+};
+
+/// A place where a statement starts, or the end of a block.
+struct StatementPlace {
+  TokenIndex lastToken = 0;
+  bool isInBlock = false; ///< False for the unbraced body of an `if` or a loop.
+  bool isDeclaration = false;
+  bool isLoop = false;
+  bool isBlockEnd = false;
+};
+
+struct Actual {
+  directive::HostExpression text;
+  bool assigns = false;
+  bool mayHaveEffects = false; ///< It assigns, calls, or reads what is volatile.
+  Parameter promoted;
+};
+
+struct Call {
+  const clang::FunctionDecl *callee = nullptr; ///< Null if the call is through a pointer.
+  std::string calleeName;
+  TokenIndex calleeToken = 0;
+  TokenIndex openingParenthesis = 0;
+  bool isValueUsed = false;
+  std::vector<Actual> actuals;
+};
+
+/// What a word means at some place.
+struct Symbol {
+  enum class Kind { Undeclared, Constant, Function, Number, Record, Pointer };
+
+  Kind kind = Kind::Undeclared; ///< Keywords and types are constants; arrays are pointers.
+  bool isLocal = false;
+
+  bool isVariable() const { return kind >= Kind::Number; }
+};
+
+/// What host directives need to know of the syntax tree, by token. Functions are compared by
+/// `identityOf`.
+class Outline {
+public:
+  struct Function {
+    const clang::FunctionDecl *declaration = nullptr;
+    std::string name;
+    TokenIndex first = 0;
+    TokenIndex bodyStart = 0;
+    TokenIndex last = 0;
+  };
+
+  Outline(const clang::ASTContext &context, const TokenLog &log,
+          const std::vector<ParseError> &errors);
+
+  static const clang::FunctionDecl *identityOf(const clang::FunctionDecl *function);
+
+  // "At" a token means just before it.
+  const clang::FunctionDecl *functionDeclaredAt(TokenIndex token) const;
+  const Function *functionAround(TokenIndex token) const;
+  const StatementPlace *statementAt(TokenIndex token) const;
+  std::vector<Call> callsBetween(TokenIndex first, TokenIndex last) const;
+  Symbol lookUp(llvm::StringRef name, TokenIndex token) const;
+
+  /// `definition` and the functions with bodies that it may call.
+  std::vector<const Function *> withHelpers(const clang::FunctionDecl &definition) const;
+
+  /// An error that may have changed what Clang made of `function` or of anything it uses.
+  std::optional<Refusal> errorBehind(const clang::FunctionDecl &function) const;
+  /// The error that made Clang give up on the declaration itself.
+  std::optional<Refusal> errorInDeclaration(const clang::FunctionDecl &function) const;
+
+private:
+  class BodyWalker;
+
+  struct Declared {
+    const clang::NamedDecl *declaration;
+    TokenIndex name;
+    TokenIndex scopeEnd;
+    bool isLocal;
+  };
+
+  struct Body {
+    Function function;
+    std::vector<const clang::FunctionDecl *> mentioned;
+  };
+
+  struct CallPlace {
+    const clang::Expr *call;
+    bool isValueUsed;
+  };
+
+  void declare(const clang::Decl &declaration, TokenIndex scopeEnd, bool isLocal);
+  TokenIndex startOf(const clang::Decl &declaration) const;
+  void traceErrors(const std::vector<ParseError> &errors);
+
+  const clang::ASTContext &context;
+  const TokenLog &log;
+  llvm::StringMap<std::vector<Declared>> names; ///< In the order of the text.
+  std::vector<Declared> functions;
+  std::vector<Body> bodies;
+  std::map<TokenIndex, StatementPlace> statements;
+  std::map<TokenIndex, CallPlace> calls; ///< By opening parenthesis.
+  llvm::StringMap<Refusal> damagedNames;
+};
+
+} // namespace hmppc::frontend

@@ -1,0 +1,135 @@
+#include "Import.h"
+#include "Unit.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+
+namespace hmppc::frontend {
+namespace {
+
+bool changesWhatIsRead(unsigned error) {
+  using namespace clang::diag;
+  return llvm::is_contained<unsigned>(
+      {err_pp_hash_error, err_embedded_directive, err_pp_expr_bad_token_lparen,
+       err_pp_expr_bad_token_binop, err_pp_expr_bad_token_start_expr, err_pp_expected_value_in_expr,
+       err_pp_expected_eol, err_pp_unterminated_conditional},
+      error);
+}
+
+/// Clang's errors in the user's code are not ours to report: if they are real, the user's compiler
+/// will. Only those after which we might see another program than it does are fatal.
+class ErrorCollector : public clang::DiagnosticConsumer {
+public:
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &diagnostic) override {
+    if (level < clang::DiagnosticsEngine::Error)
+      return;
+    llvm::SmallString<128> text;
+    diagnostic.FormatDiagnostic(text);
+    ParseError error{
+        diagnostic.getLocation(), {{}, text.str().str()}, log ? log->tokens.size() : 0};
+    bool isFatal = level == clang::DiagnosticsEngine::Fatal || error.location.isInvalid();
+    if (error.location.isValid()) {
+      const clang::SourceManager &sources = diagnostic.getSourceManager();
+      error.message.location = locate(error.location, sources);
+      isFatal |= changesWhatIsRead(diagnostic.getID()) && !sources.isInSystemHeader(error.location);
+    }
+    (isFatal ? fatal : tolerated).push_back(std::move(error));
+  }
+
+  const TokenLog *log = nullptr;
+  std::vector<ParseError> fatal;
+  std::vector<ParseError> tolerated;
+};
+
+class FindAction : public clang::PreprocessorFrontendAction {
+public:
+  void ExecuteAction() override {
+    hasDirectives = findsDirective(getCompilerInstance().getPreprocessor());
+  }
+
+  std::optional<bool> hasDirectives; ///< Not set if the file could not be opened.
+};
+
+class TranslateAction : public clang::ASTFrontendAction {
+public:
+  TranslateAction(ErrorCollector &errors, Diagnostics &diagnostics)
+      : errors(errors), diagnostics(diagnostics) {}
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        llvm::StringRef) override {
+    errors.log = &log.emplace(compiler.getPreprocessor());
+    return std::make_unique<clang::ASTConsumer>();
+  }
+
+  void ExecuteAction() override {
+    ASTFrontendAction::ExecuteAction();
+    if (!errors.fatal.empty())
+      return;
+    log->finish();
+    clang::ASTContext &context = getCompilerInstance().getASTContext();
+    unit = makeUnit(context, *log, Outline(context, *log, errors.tolerated), diagnostics);
+  }
+
+  std::unique_ptr<TranslationUnit> unit;
+
+private:
+  ErrorCollector &errors;
+  Diagnostics &diagnostics;
+  std::optional<TokenLog> log;
+};
+
+std::shared_ptr<clang::CompilerInvocation> makeInvocation(const std::string &path,
+                                                          const std::vector<std::string> &arguments,
+                                                          ErrorCollector &errors) {
+  std::vector<const char *> words = {"clang"};
+  for (const std::string &argument : arguments)
+    words.push_back(argument.c_str());
+  // -Wno-everything also covers the old C that Clang refuses by default and GCC accepts.
+  words.insert(words.end(),
+               {"-fsyntax-only", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
+                "-fno-caret-diagnostics", "-fbracket-depth=1024", "-x", "c", "--", path.c_str()});
+
+  clang::DiagnosticOptions options;
+  auto engine = llvm::makeIntrusiveRefCnt<clang::DiagnosticsEngine>(
+      clang::DiagnosticIDs::create(), options, &errors, /*ShouldOwnClient=*/false);
+  std::shared_ptr invocation = clang::createInvocation(words, {.Diags = engine});
+  if (invocation)
+    invocation->getFrontendOpts().DisableFree = false;
+  return invocation;
+}
+
+void execute(const clang::CompilerInvocation &invocation, clang::FrontendAction &action,
+             ErrorCollector &errors) {
+  clang::CompilerInstance compiler(std::make_shared<clang::CompilerInvocation>(invocation));
+  compiler.createVirtualFileSystem();
+  compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
+  compiler.ExecuteAction(action);
+}
+
+} // namespace
+
+std::unique_ptr<TranslationUnit> parseC(const std::string &path,
+                                        const std::vector<std::string> &compilerArguments,
+                                        Diagnostics &diagnostics) {
+  ErrorCollector errors;
+  std::unique_ptr<TranslationUnit> unit;
+  if (std::shared_ptr invocation = makeInvocation(path, compilerArguments, errors)) {
+    FindAction find;
+    ErrorCollector ignored;
+    execute(*invocation, find, ignored);
+    if (find.hasDirectives == false)
+      return nullptr;
+    TranslateAction translate(errors, diagnostics);
+    execute(*invocation, translate, errors);
+    unit = std::move(translate.unit);
+  }
+  for (const ParseError &error : errors.fatal)
+    diagnostics.error(error.message.location, error.message.reason);
+  return unit;
+}
+
+} // namespace hmppc::frontend
