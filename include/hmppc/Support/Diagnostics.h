@@ -44,6 +44,7 @@ public:
   void note(const Location &location, const llvm::Twine &message);
 
   bool hasErrors() const;
+  bool isExplaining() const;
 
 private:
   struct State;
