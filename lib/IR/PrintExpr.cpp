@@ -4,6 +4,8 @@
 #include "hmppc/IR/Walk.h"
 #include "hmppc/Support/Diagnostics.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <charconv>
 #include <cmath>
 
@@ -124,11 +126,16 @@ bool hasRunTimeSize(const Type &type) {
   return type->isArray() && !constantBytes(type);
 }
 
+Expr widened(const Expr &count) {
+  const std::optional<int64_t> value = constantValue(count);
+  return value ? constant(*value, longType()) : convert(count, longType());
+}
+
 /// `count` objects of `type`, in units of its largest part that has a constant size.
 Expr inFlatUnits(Expr count, Type type) {
   for (; hasRunTimeSize(type) && constantValue(count) != 0; type = type->element) {
-    const Expr extent = convert(type->extent, longType());
-    count = constantValue(count) == 1 ? extent : multiply(convert(count, longType()), extent);
+    const Expr extent = widened(type->extent);
+    count = constantValue(count) == 1 ? extent : multiply(widened(count), extent);
   }
   return count;
 }
@@ -141,12 +148,12 @@ Index joinSubscripts(const Index &access) {
   const Index outer = joinSubscripts(*row);
   if (constantValue(outer.index) == 0)
     return {outer.base, access.index};
-  const Expr extent = convert(access.base->type->extent, longType());
+  const Expr extent = widened(access.base->type->extent);
   const Expr start =
-      constantValue(outer.index) == 1 ? extent : multiply(convert(outer.index, longType()), extent);
+      constantValue(outer.index) == 1 ? extent : multiply(widened(outer.index), extent);
   if (constantValue(access.index) == 0)
     return {outer.base, start};
-  return {outer.base, add(start, convert(access.index, longType()))};
+  return {outer.base, add(start, widened(access.index))};
 }
 
 Index flattened(const Expr &element) {
@@ -217,8 +224,14 @@ std::string Printer::condition(const Expr &expr) {
 std::vector<std::string> Printer::arguments(const Function &callee,
                                             const std::vector<Expr> &values) {
   std::vector<std::string> texts;
-  for (size_t position = 0; position < values.size(); ++position)
-    texts.push_back(assigned(values[position], callee.parameters[position].isReadOnly));
+  for (const auto &[parameter, value] : llvm::zip_equal(callee.parameters, values)) {
+    // The callee flattens rows whose length only the caller knows to be constant.
+    const Type &type = parameter.variable->type;
+    const bool isFlattened =
+        style.flattensArrays && type->isPointer() && declarator(type) != declarator(value->type);
+    texts.push_back(isFlattened ? cast(type, phrase(value)).text
+                                : assigned(value, parameter.isReadOnly));
+  }
   return texts;
 }
 
@@ -307,13 +320,17 @@ Phrase Printer::select(const Select &choice) {
   const auto [whenTrue, whenFalse] = implied::byBalancing(choice.whenTrue, choice.whenFalse, true);
   std::string text = aligned(atLeast(Precedence::Or, phrase(implied::byValue(choice.condition))));
   text += softSpace + "? " + aligned(atLeast(Precedence::Or, phrase(whenTrue)));
-  text += softSpace + ": " + exact(whenFalse);
+  text += softSpace + ": " + (whenFalse->is<Select>() ? phrase(whenFalse).text : exact(whenFalse));
   return {text, Precedence::Conditional};
 }
 
 Phrase Printer::element(const Expr &expr) {
   const Index access = style.flattensArrays ? flattened(expr) : *expr->as<Index>();
-  const std::string base = atLeast(Precedence::Postfix, bare(access.base));
+  // `(&a[0][0])[k]` may leave its row, which a compiler takes `a[0][k]` never to do.
+  const auto *address = access.base->as<AddressOf>();
+  const std::string base =
+      address ? parenthesised("&" + atLeast(Precedence::Prefix, bare(address->place)))
+              : atLeast(Precedence::Postfix, bare(access.base));
   const auto *axis = access.index->as<Coordinate>();
   return {base + "[" + (axis ? coordinate(*axis).text : exact(implied::byValue(access.index))) +
           "]"};

@@ -25,17 +25,18 @@ bool isPlace(const Expr &expr) {
   return expr->is<Reference>() || expr->is<Index>();
 }
 
-/// Like `sameType`, but run-time extents may be spelled differently.
-bool agree(const Type &left, const Type &right) {
+/// Like `sameType`, but run-time extents may be spelled differently. Across a call, a constant may
+/// stand for one.
+bool agree(const Type &left, const Type &right, bool isAcrossCall = false) {
   if (left->kind != right->kind || !left->element)
     return sameType(left, right);
   if (left->isArray()) {
     const std::optional<int64_t> leftExtent = constantValue(left->extent);
     const std::optional<int64_t> rightExtent = constantValue(right->extent);
-    if (leftExtent && rightExtent && leftExtent != rightExtent)
+    if (leftExtent != rightExtent && (!isAcrossCall || (leftExtent && rightExtent)))
       return false;
   }
-  return agree(left->element, right->element);
+  return agree(left->element, right->element, isAcrossCall);
 }
 
 class Verifier {
@@ -71,9 +72,9 @@ private:
     require(inScope.contains(variable), "'" + variable->name + "' is used out of its scope");
   }
 
-  void checkValue(const Expr &expr, const Type &type) {
+  void checkValue(const Expr &expr, const Type &type, bool isAcrossCall = false) {
     check(expr);
-    if (!agree(expr->type, type))
+    if (!agree(expr->type, type, isAcrossCall))
       require(false, "expected '" + toString(type) + "', not '" + toString(expr->type) + "'", expr);
   }
 
@@ -86,7 +87,7 @@ private:
     require(arguments.size() == callee.parameters.size(),
             "'" + callee.name + "' gets the wrong number of arguments");
     for (size_t position = 0; position < arguments.size(); ++position)
-      checkValue(arguments[position], callee.parameters[position].variable->type);
+      checkValue(arguments[position], callee.parameters[position].variable->type, true);
     Verifier(callee, pass, verified).run();
   }
 

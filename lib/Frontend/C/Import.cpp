@@ -418,6 +418,7 @@ ir::Expr FunctionImporter::hiddenParameter(const clang::VarDecl &source, const L
     return stored;
   // Old programs keep their loop counters and sums at file scope.
   const ir::Variable copy = bind(source, whole);
+  fileScopeCopies.insert(copy);
   prologue.push_back(ir::declare(copy, stored, use));
   epilogue.push_back(ir::assign(stored, ir::reference(copy), use));
   return ir::reference(copy);

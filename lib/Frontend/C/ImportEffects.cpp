@@ -81,16 +81,10 @@ Expr Sequencer::reclaim(const Expr &value) {
 }
 
 void Sequencer::store(const Expr &place, const Expr &value, const Location &location) {
-  Expr stored = reclaim(coerce(value, place->type));
-  // In `i = f(i++)` the increment comes first.
-  if (place->is<Reference>() && changesVariableIn(deferred, place)) {
-    stored = hold("value", stored);
-    auto isOverwritten = [&](const Stmt &increment) {
-      return changesVariableIn({increment}, place);
-    };
-    llvm::erase_if(deferred, isOverwritten);
-  }
-  emit(assign(place, stored, location));
+  // In `i = f(i++)` the increment comes first, and is overwritten.
+  if (place->is<Reference>())
+    llvm::erase_if(deferred, [&](const Stmt &step) { return changesVariableIn({step}, place); });
+  emit(assign(place, reclaim(coerce(value, place->type)), location));
 }
 
 Expr Sequencer::choose(const Expr &condition, llvm::function_ref<Expr()> whenTrue,

@@ -4,7 +4,7 @@
 #include "hmppc/IR/Walk.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
 namespace hmppc::frontend {
@@ -72,7 +72,7 @@ std::string whyNoBody(llvm::StringRef name) {
 
 bool FunctionImporter::isPrivateVariable(const ir::Expr &target) const {
   const ir::Variable named = ir::referencedVariable(target);
-  return named && !aliases.addressTaken.contains(named);
+  return named && !aliases.addressTaken.contains(named) && !fileScopeCopies.contains(named);
 }
 
 bool FunctionImporter::isFixed(const ir::Expr &expr) const {
@@ -131,7 +131,7 @@ ir::Expr FunctionImporter::value(const clang::Expr &written) {
       discard(*trait->getArgumentExpr());
     return bytesOf(type(trait->getTypeOfArgument(), location));
   }
-  if (source.isLValue() || isa<clang::MemberExpr>(source))
+  if (source.isGLValue() || isa<clang::MemberExpr>(source))
     return place(source);
   refuse(location, "this kind of expression (" + llvm::Twine(source.getStmtClassName()) +
                        ") cannot run on a device");
@@ -153,13 +153,17 @@ ir::Expr FunctionImporter::place(const clang::Expr &written) {
     ir::Expr record = value(*member->getBase());
     if (member->isArrow())
       record = ir::index(record, ir::constant(0), location);
-    else if (!member->getBase()->isLValue())
+    else if (member->getBase()->isPRValue())
       record = out.hold("record", record);
     const auto *field = llvm::cast<clang::FieldDecl>(member->getMemberDecl());
     return memberOf(record, field->getFieldIndex(), location);
   } else if (const auto *operation = dyn_cast<clang::UnaryOperator>(&source)) {
     if (operation->getOpcode() == clang::UO_Deref)
       return ir::index(value(*operation->getSubExpr()), ir::constant(0), location);
+  } else if (const auto *temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&source)) {
+    const ir::Expr object = out.hold("record", value(*temporary->getSubExpr()));
+    aliases.addressTaken.insert(ir::referencedVariable(object));
+    return object;
   } else if (isa<clang::CompoundLiteralExpr, clang::StringLiteral>(source)) {
     const auto *literal = dyn_cast<clang::CompoundLiteralExpr>(&source);
     const ir::Variable object =

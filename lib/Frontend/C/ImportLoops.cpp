@@ -1,6 +1,7 @@
 #include "ImportLoops.h"
 
 #include "ImportEffects.h"
+#include "ImportMath.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Printer.h"
 #include "hmppc/IR/Simplify.h"
@@ -68,10 +69,30 @@ struct Comparison {
   bool isUpper() const { return op == BinaryOp::Less || op == BinaryOp::LessEqual; }
 };
 
+/// The `long` that a 32-bit counter compares with as it does with the `double` `limit`.
+Expr wholeLimit(const Comparison &comparison) {
+  const Location &location = comparison.limit->location;
+  const bool roundsUp = comparison.isUpper() != comparison.isInclusive();
+  const Expr whole = mathCall(roundsUp ? "ceil" : "floor", {comparison.limit}, location);
+  const Expr low = constant(-(int64_t{1} << 33), whole->type);
+  const Expr high = constant(int64_t{1} << 33, whole->type);
+  // In this order a NaN becomes the limit that ends the loop at once.
+  const Expr clamped =
+      comparison.isUpper()
+          ? mathCall("fmin", {mathCall("fmax", {whole, low}, location), high}, location)
+          : mathCall("fmax", {mathCall("fmin", {whole, high}, location), low}, location);
+  return convert(clamped, longType());
+}
+
 std::optional<Comparison> compareSide(const Expr &side, BinaryOp op, const Expr &limit) {
   Comparison result{nullptr, op, limit};
   Expr counter = withoutWidening(side);
-  if (counter->is<Convert>() && counter == side) {
+  if (sameType(side->type, floatingType(64))) {
+    counter = withoutConversion(side);
+    if (op == BinaryOp::NotEqual || counter->type->bits > 32)
+      return std::nullopt;
+    result.limit = wholeLimit(result);
+  } else if (counter->is<Convert>() && counter == side) {
     counter = withoutConversion(side);
     result.isMadeUnsigned = true;
     if (!side->type->isInteger() || !counter->type->isSigned || counter->type->bits < 32 ||

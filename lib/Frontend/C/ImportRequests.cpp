@@ -170,13 +170,9 @@ private:
   }
 
   std::string loopName(const Name &name) {
-    if (name.text.empty())
-      return "";
-    if (!namedLoops.insert(name.text).second)
-      error(name.location, "loop '" + name.text + "' is named twice");
-    else if (nest.counters.contains(name.text))
+    if (name.text.empty() || nest.counters.contains(name.text))
       return name.text;
-    else if (nest.uncountedCounters.contains(name.text))
+    if (nest.uncountedCounters.contains(name.text))
       ignore(name.location, "the loop over '" + name.text + "' is not a counted loop");
     else
       error(name.location, "no loop of this nest has the counter '" + name.text + "'");
@@ -363,7 +359,6 @@ private:
   NameLookup lookup;
   Diagnostics &diagnostics;
   std::map<int64_t, Variable> subscripts;
-  std::set<std::string> namedLoops;
   std::vector<Request> results;
   Stmt resultStatement;
   bool hasFailed = false;

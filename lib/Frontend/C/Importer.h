@@ -163,7 +163,8 @@ private:
   ir::LoopId lastLoopId = 0;
 
   std::map<const clang::VarDecl *, ir::Expr> places;
-  std::set<ir::Variable> fixed; ///< Never changed once declared.
+  std::set<ir::Variable> fixed;           ///< Never changed once declared.
+  std::set<ir::Variable> fileScopeCopies; ///< Helpers see these too.
   std::map<const clang::Expr *, ir::Expr> extents;
   std::map<const clang::OpaqueValueExpr *, ir::Expr> opaqueValues;
   std::map<const clang::LabelDecl *, std::string> labelNames;
