@@ -139,12 +139,13 @@ private:
         formals.push_back(actual.promoted);
 
     std::string name = formatv("hmpp_call_{0}_{1}", signature.name, number);
-    std::string head = "__extension__ static " + declaration(signature.resultType, name) +
+    std::string head = "__extension__ static __inline__ " +
+                       declaration(signature.resultType, name) +
                        "(const hmpprt_directive *hmpp_directive";
     for (auto [index, formal] : llvm::enumerate(formals))
       head += ", " + declaration(formal.passedType, "hmpp_" + std::to_string(index));
     head += ")";
-    editor.insertBefore(outline.functionAround(action.placed->nextToken)->first, head + ";");
+    editor.insertLineBefore(outline.functionAround(action.placed->nextToken)->first, head + ";");
     definitions += "\n" + head + " {\n" + forwardingBody(signature, formals) + "}\n";
 
     std::string first = "__extension__ " + directiveLiteral(action) + (formals.empty() ? "" : ", ");

@@ -92,7 +92,9 @@ private:
     return text + (values.empty() ? "  (void)hmpp_values;\n" : "") + "}\n\n";
   }
 
-  std::string usesOf(size_t index, bool keepsDeclaredSize) const {
+  std::string usesOf(const Parameter &parameter, size_t index, bool keepsDeclaredSize) const {
+    if (parameter.isConstant)
+      return "HMPPRT_READ";
     if (index >= outcome.uses.size())
       return "HMPPRT_READ | HMPPRT_WRITTEN";
     const ir::ParameterUse &use = outcome.uses[index];
@@ -111,8 +113,8 @@ private:
                   const std::string &constantElements) const {
     return formatv("    {{{0}, {1}, {2}, {3}, {4}, {5}, {6}},\n", stringLiteral(parameter.name),
                    int(parameter.isArray), parameter.elementBytes, enumeratorOf(properties.io),
-                   enumeratorOf(properties.transfer), usesOf(index, properties.size.empty()),
-                   constantElements);
+                   enumeratorOf(properties.transfer),
+                   usesOf(parameter, index, properties.size.empty()), constantElements);
   }
 
   std::string parameterTable() const {

@@ -55,6 +55,17 @@ public:
     return productOf(*size, [&](unsigned formal) { return valueOf(formal, /*mayCall=*/false); });
   }
 
+  /// The size of the whole variable, if `address` is the name of an array.
+  std::optional<std::string> sizeOfArray(const Argument &argument,
+                                         const std::string &address) const {
+    int64_t bytes = outline.lookUp(address, here).elementBytes;
+    if (bytes == 0)
+      return std::nullopt;
+    if (const Parameter *formal = formalOf(argument))
+      bytes = std::max<int64_t>(formal->elementBytes, 1);
+    return "(long)(sizeof " + address + " / " + std::to_string(bytes) + ")";
+  }
+
 private:
   /// The text of the callsite's actual, if it can be evaluated here too.
   std::optional<std::string> actualHere(std::optional<unsigned> formal, bool mayCall) const {
@@ -148,6 +159,8 @@ HostMemory findHostMemory(const Action &action, const Argument &argument,
     memory.elements = productOf(extents);
   } else if (infers) {
     memory.elements = finder.inferSize(argument).value_or("");
+    if (memory.elements.empty())
+      memory.elements = finder.sizeOfArray(argument, memory.address).value_or("");
     memory.isSizeInferred = !memory.elements.empty();
   }
   return memory;

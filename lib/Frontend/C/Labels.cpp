@@ -52,17 +52,18 @@ private:
 
   void bindCodelet(const PlacedDirective &placed) {
     const HostDirective &directive = *placed.parsed.host;
-    const clang::FunctionDecl *function = outline.functionDeclaredAt(placed.nextToken);
-    if (!function)
+    const clang::FunctionDecl *declaration = outline.functionDeclaredAt(placed.nextToken);
+    if (!declaration)
       return diagnostics.error(
           directive.location, "'codelet' must be followed by a function's definition or prototype");
-    if (std::optional<Refusal> error = outline.errorInDeclaration(*function))
+    if (std::optional<Refusal> error = outline.errorInDeclaration(*declaration))
       return diagnostics.error(error->location, error->reason);
 
+    Signature function = signatureOf(*declaration, log);
     Label *label = labelNamed(directive.label.text);
     if (!label)
-      label = &addLabel(directive, *function);
-    if (label->function != Outline::identityOf(function)) {
+      label = &addLabel(directive, function);
+    if (label->signature.name != function.name) {
       diagnostics.error(placeOfLabel(directive), describeLabel(label->name) +
                                                      " already belongs to the function " +
                                                      quoted(label->signature.name));
@@ -86,12 +87,11 @@ private:
     }
   }
 
-  Label &addLabel(const HostDirective &directive, const clang::FunctionDecl &function) {
+  Label &addLabel(const HostDirective &directive, const Signature &function) {
     Label label{.name = directive.label.text,
                 .location = placeOfLabel(directive),
                 .symbol = directive.label.text + "_" + std::to_string(program.labels.size()),
-                .function = Outline::identityOf(&function),
-                .signature = signatureOf(function, log)};
+                .signature = function};
     std::ranges::replace_if(label.symbol, [](char c) { return !llvm::isAlnum(c); }, '_');
     label.properties.resize(label.signature.formals.size());
     return program.labels.emplace_back(std::move(label));
@@ -242,7 +242,7 @@ private:
                                "no 'codelet' directive in this file or its headers has " +
                                    describeLabel(directive.label.text));
     const Signature &signature = action.label->signature;
-    auto callsCodelet = [&](const Call &call) { return call.callee == action.label->function; };
+    auto callsCodelet = [&](const Call &call) { return call.callee == signature.name; };
 
     TokenIndex first = action.placed->nextToken;
     std::vector<Call> calls = outline.callsBetween(first, action.statement.lastToken);
@@ -260,7 +260,7 @@ private:
           action, log.token(calls.front().calleeToken).location,
           describeLabel(action.label->name) + " belongs to " + quoted(signature.name) +
               ", but its callsite calls " +
-              (calls.front().callee ? quoted(calls.front().calleeName) : "through a pointer"));
+              (calls.front().callee.empty() ? "through a pointer" : quoted(calls.front().callee)));
     for (const Call &call : action.calls)
       checkCall(action, call);
   }
@@ -276,8 +276,9 @@ private:
     if (signature.areFormalsKnown && !signature.isVariadic &&
         call.actuals.size() != signature.formals.size())
       diagnostics.error(location, quoted(signature.name) + " takes " +
-                                      llvm::Twine(signature.formals.size()) + " arguments, not " +
-                                      llvm::Twine(call.actuals.size()));
+                                      llvm::Twine(signature.formals.size()) +
+                                      (signature.formals.size() == 1 ? " argument" : " arguments") +
+                                      ", not " + llvm::Twine(call.actuals.size()));
   }
 
   void warnIfNeverCalled(const Label &label) {

@@ -13,7 +13,6 @@ struct Label {
   std::string name;
   Location location;
   std::string symbol; ///< Unique in the file, and fit to end an identifier.
-  const clang::FunctionDecl *function = nullptr;
   Signature signature;
   std::vector<Target> targets;
   bool isAsynchronous = false;

@@ -63,6 +63,14 @@ Symbol::Kind kindOf(const clang::NamedDecl &declaration) {
   return variable->getType()->isRecordType() ? Symbol::Kind::Record : Symbol::Kind::Number;
 }
 
+int64_t elementBytesOf(const clang::NamedDecl &declaration) {
+  const auto *variable = dyn_cast<clang::VarDecl>(&declaration);
+  if (!variable || !variable->getType()->isArrayType() || variable->getType()->isIncompleteType())
+    return 0;
+  const clang::ASTContext &context = variable->getASTContext();
+  return context.getTypeSizeInChars(context.getBaseElementType(variable->getType())).getQuantity();
+}
+
 } // namespace
 
 /// Records the statements, calls and local names of one function.
@@ -192,10 +200,6 @@ TokenIndex Outline::startOf(const Decl &declaration) const {
   return token;
 }
 
-const FunctionDecl *Outline::identityOf(const FunctionDecl *function) {
-  return function ? function->getCanonicalDecl() : nullptr;
-}
-
 const FunctionDecl *Outline::functionDeclaredAt(TokenIndex token) const {
   auto next = llvm::find_if(functions, [&](const Declared &f) { return token <= f.name; });
   if (next == functions.end() || token < startOf(*next->declaration))
@@ -220,19 +224,17 @@ std::vector<Call> Outline::callsBetween(TokenIndex first, TokenIndex last) const
   for (auto entry = calls.lower_bound(first); entry != calls.end() && entry->first <= last;
        ++entry) {
     const auto &expression = *llvm::cast<clang::CallExpr>(entry->second.call);
-    Call call{.callee = identityOf(expression.getDirectCallee()),
-              .calleeToken = entry->first - 1,
+    Call call{.calleeToken = entry->first - 1,
               .openingParenthesis = entry->first,
               .isValueUsed = entry->second.isValueUsed};
-    if (call.callee) {
-      call.calleeName = call.callee->getNameAsString();
+    if (const FunctionDecl *callee = expression.getDirectCallee()) {
+      call.callee = callee->getNameAsString();
       while (log.tokens[call.calleeToken].is(clang::tok::r_paren))
         --call.calleeToken;
       for (const clang::Expr *actual : expression.arguments())
         call.actuals.push_back({log.expression(actual->getSourceRange()),
                                 actual->HasSideEffects(context, /*IncludePossibleEffects=*/false),
-                                actual->HasSideEffects(context),
-                                parameterFor(*actual, *call.callee)});
+                                actual->HasSideEffects(context), parameterFor(*actual, *callee)});
     }
     result.push_back(std::move(call));
   }
@@ -243,7 +245,8 @@ Symbol Outline::lookUp(llvm::StringRef name, TokenIndex token) const {
   if (auto found = names.find(name); found != names.end())
     for (const Declared &declared : llvm::reverse(found->second))
       if (declared.name < token && token <= declared.scopeEnd)
-        return {kindOf(*declared.declaration), declared.isLocal};
+        return {kindOf(*declared.declaration), declared.isLocal,
+                elementBytesOf(*declared.declaration)};
   if (name.starts_with("__builtin_"))
     return {Symbol::Kind::Function};
   if (context.Idents.get(name).isKeyword(context.getLangOpts()))

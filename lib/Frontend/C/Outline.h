@@ -37,8 +37,7 @@ struct Actual {
 };
 
 struct Call {
-  const clang::FunctionDecl *callee = nullptr; ///< Null if the call is through a pointer.
-  std::string calleeName;
+  std::string callee; ///< Empty if the call is through a pointer.
   TokenIndex calleeToken = 0;
   TokenIndex openingParenthesis = 0;
   bool isValueUsed = false;
@@ -51,12 +50,12 @@ struct Symbol {
 
   Kind kind = Kind::Undeclared; ///< Keywords and types are constants; arrays are pointers.
   bool isLocal = false;
+  int64_t elementBytes = 0; ///< Set only for an array whose size `sizeof` gives.
 
   bool isVariable() const { return kind >= Kind::Number; }
 };
 
-/// What host directives need to know of the syntax tree, by token. Functions are compared by
-/// `identityOf`.
+/// What host directives need to know of the syntax tree, by token.
 class Outline {
 public:
   struct Function {
@@ -69,8 +68,6 @@ public:
 
   Outline(const clang::ASTContext &context, const TokenLog &log,
           const std::vector<ParseError> &errors);
-
-  static const clang::FunctionDecl *identityOf(const clang::FunctionDecl *function);
 
   // "At" a token means just before it.
   const clang::FunctionDecl *functionDeclaredAt(TokenIndex token) const;

@@ -3,9 +3,11 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Preprocessor.h>
 
 namespace hmppc::frontend {
 namespace {
@@ -25,6 +27,10 @@ class ErrorCollector : public clang::DiagnosticConsumer {
 public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic &diagnostic) override {
+    if (std::exchange(previousKind, diagnostic.getID()) == clang::diag::err_conflicting_types &&
+        diagnostic.getID() == clang::diag::note_previous_implicit_declaration)
+      calledTooEarly.push_back(
+          llvm::StringRef(tolerated.back().message.reason).split('\'').second.rtrim('\'').str());
     if (level < clang::DiagnosticsEngine::Error)
       return;
     llvm::SmallString<128> text;
@@ -43,6 +49,11 @@ public:
   const TokenLog *log = nullptr;
   std::vector<ParseError> fatal;
   std::vector<ParseError> tolerated;
+  /// Functions whose declaration conflicts with the implicit one of an earlier call.
+  std::vector<std::string> calledTooEarly;
+
+private:
+  unsigned previousKind = 0;
 };
 
 class FindAction : public clang::PreprocessorFrontendAction {
@@ -56,18 +67,22 @@ public:
 
 class TranslateAction : public clang::ASTFrontendAction {
 public:
-  TranslateAction(ErrorCollector &errors, Diagnostics &diagnostics)
-      : errors(errors), diagnostics(diagnostics) {}
+  /// `prelude` is read before the file. With none, a function that is called too early ends the
+  /// action.
+  TranslateAction(std::string prelude, ErrorCollector &errors, Diagnostics &diagnostics)
+      : prelude(std::move(prelude)), errors(errors), diagnostics(diagnostics) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef) override {
-    errors.log = &log.emplace(compiler.getPreprocessor());
+    clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+    preprocessor.setPredefines(preprocessor.getPredefines() + prelude);
+    errors.log = &log.emplace(preprocessor);
     return std::make_unique<clang::ASTConsumer>();
   }
 
   void ExecuteAction() override {
     ASTFrontendAction::ExecuteAction();
-    if (!errors.fatal.empty())
+    if (!errors.fatal.empty() || (prelude.empty() && !errors.calledTooEarly.empty()))
       return;
     log->finish();
     clang::ASTContext &context = getCompilerInstance().getASTContext();
@@ -77,6 +92,7 @@ public:
   std::unique_ptr<TranslationUnit> unit;
 
 private:
+  std::string prelude;
   ErrorCollector &errors;
   Diagnostics &diagnostics;
   std::optional<TokenLog> log;
@@ -110,26 +126,42 @@ void execute(const clang::CompilerInvocation &invocation, clang::FrontendAction 
   compiler.ExecuteAction(action);
 }
 
+void reportFatal(const ErrorCollector &errors, Diagnostics &diagnostics) {
+  for (const ParseError &error : errors.fatal)
+    diagnostics.error(error.message.location, error.message.reason);
+}
+
+std::unique_ptr<TranslationUnit> translate(const clang::CompilerInvocation &invocation,
+                                           const std::string &prelude, Diagnostics &diagnostics) {
+  ErrorCollector errors;
+  TranslateAction action(prelude, errors, diagnostics);
+  execute(invocation, action, errors);
+  reportFatal(errors, diagnostics);
+  if (!errors.fatal.empty() || !prelude.empty() || errors.calledTooEarly.empty())
+    return std::move(action.unit);
+
+  // GCC lets a `void` function be defined after a call has declared it.
+  std::string declarations;
+  for (const std::string &name : errors.calledTooEarly)
+    declarations += "void " + name + "();\n";
+  return translate(invocation, declarations, diagnostics);
+}
+
 } // namespace
 
 std::unique_ptr<TranslationUnit> parseC(const std::string &path,
                                         const std::vector<std::string> &compilerArguments,
                                         Diagnostics &diagnostics) {
   ErrorCollector errors;
-  std::unique_ptr<TranslationUnit> unit;
-  if (std::shared_ptr invocation = makeInvocation(path, compilerArguments, errors)) {
-    FindAction find;
-    ErrorCollector ignored;
-    execute(*invocation, find, ignored);
-    if (find.hasDirectives == false)
-      return nullptr;
-    TranslateAction translate(errors, diagnostics);
-    execute(*invocation, translate, errors);
-    unit = std::move(translate.unit);
-  }
-  for (const ParseError &error : errors.fatal)
-    diagnostics.error(error.message.location, error.message.reason);
-  return unit;
+  std::shared_ptr invocation = makeInvocation(path, compilerArguments, errors);
+  reportFatal(errors, diagnostics);
+  if (!invocation || !errors.fatal.empty())
+    return nullptr;
+  FindAction find;
+  execute(*invocation, find, errors);
+  if (find.hasDirectives == false)
+    return nullptr;
+  return translate(*invocation, "", diagnostics);
 }
 
 } // namespace hmppc::frontend

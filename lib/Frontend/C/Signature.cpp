@@ -164,7 +164,8 @@ std::variant<Parameter, Refusal> hiddenParameter(const clang::VarDecl &variable,
   QualType type = variable.getMostRecentDecl()->getType();
   Parameter result{.name = variable.getNameAsString(),
                    .location = locate(variable.getLocation(), context.getSourceManager()),
-                   .isArray = isArray};
+                   .isArray = isArray,
+                   .isConstant = type.isConstant(context)};
   auto refuse = [&](const std::string &why) {
     return Refusal{result.location, "the variable '" + result.name + "' " + why};
   };

@@ -21,6 +21,7 @@ struct Parameter {
   bool isArray = false;
   bool isRecord = false; ///< A struct or a union, by value.
   bool isUsed = true;
+  bool isConstant = false; ///< A `const` variable, which may be in read-only memory.
   int64_t elementBytes = 0;
   /// What holds the value between caller and runtime; for an array, a pointer to `void`.
   std::string passedType;

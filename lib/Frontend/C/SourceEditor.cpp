@@ -5,16 +5,13 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 
 #include <set>
 
 namespace hmppc::frontend {
 namespace {
-
-llvm::StringRef pathOf(clang::FileID file, const clang::SourceManager &sources) {
-  return sources.getFileEntryRefForID(file)->getName();
-}
 
 std::string nameOfCopy(llvm::StringRef path, size_t number) {
   std::string name = llvm::sys::path::filename(path).str();
@@ -34,8 +31,8 @@ void SourceEditor::insertBeforePragma(size_t pragma, const std::string &text) {
   editOf({true, pragma}).before += text + " ";
 }
 
-void SourceEditor::insertBefore(TokenIndex token, const std::string &text) {
-  editOf({false, token}).before += text + " ";
+void SourceEditor::insertLineBefore(TokenIndex token, const std::string &text) {
+  editOf({false, token}).before += text + "\n";
 }
 
 void SourceEditor::insertAfter(TokenIndex token, const std::string &text) {
@@ -90,6 +87,8 @@ clang::SourceLocation SourceEditor::endOf(clang::CharSourceRange range) const {
 std::string SourceEditor::expansionOf(const Span &span) const {
   std::string text;
   std::set<std::string> finalNames;
+  std::string marker =
+      lineMarker(log.sources().getPresumedLineNumber(locationOf(span.items.front())), "");
   for (auto [place, item] : llvm::enumerate(span.items)) {
     auto found = span.edits.find(place);
     Edit edit = found == span.edits.end() ? Edit{} : found->second;
@@ -102,13 +101,16 @@ std::string SourceEditor::expansionOf(const Span &span) const {
     } else if (!log.pragmas[item.index].isOurs) {
       spelling = pragmaOperator(log.pragmas[item.index].text);
     }
-    text += edit.before + edit.replacement.value_or(spelling) + edit.after + " ";
+    text += edit.before;
+    if (llvm::is_contained(edit.before, '\n'))
+      text += marker;
+    text += edit.replacement.value_or(spelling) + edit.after + " ";
   }
   // A macro's name in its own expansion must not be expanded again.
   for (const std::string &name : finalNames)
-    text = "\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n" +
-           lineMarker(log.sources().getPresumedLineNumber(locationOf(span.items.front())), "") +
-           text + "\n#pragma pop_macro(\"" + name + "\")\n";
+    text = llvm::formatv(
+        "\n#pragma push_macro(\"{0}\")\n#undef {0}\n{1}{2}\n#pragma pop_macro(\"{0}\")\n", name,
+        marker, text);
   return text;
 }
 
@@ -151,7 +153,7 @@ std::map<clang::FileID, std::string> SourceEditor::redirectInclusions(Splices &s
         continue;
       std::string name;
       if (splices.contains(inclusion.entered)) {
-        name = nameOfCopy(pathOf(inclusion.entered, sources), copies.size() + 1);
+        name = nameOfCopy(log.pathOf(inclusion.entered), copies.size() + 1);
         copies[inclusion.entered] = name;
         if (log.isPragmaOnce(inclusion))
           copiesReadOnce[inclusion.file] = name;
@@ -187,7 +189,7 @@ std::string SourceEditor::textOf(clang::FileID file, llvm::ArrayRef<Splice> spli
   for (const Splice &splice : splices)
     ordered.emplace(std::pair(splice.begin, splice.end), splice);
 
-  std::string text = lineMarker(1, pathOf(file, sources));
+  std::string text = lineMarker(1, log.pathOf(file));
   constexpr llvm::StringLiteral byteOrderMark = "\xEF\xBB\xBF";
   size_t copied = original.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
   for (const auto &[range, splice] : ordered) {

@@ -15,7 +15,7 @@ public:
 
   // Each text is one line. Several at one place keep their order.
   void insertBeforePragma(size_t pragma, const std::string &text);
-  void insertBefore(TokenIndex token, const std::string &text);
+  void insertLineBefore(TokenIndex token, const std::string &text);
   void insertAfter(TokenIndex token, const std::string &text);
   void replace(TokenIndex token, const std::string &text);
 

@@ -233,6 +233,16 @@ TokenIndex TokenLog::endOfExpansion(TokenIndex index) const {
   return index;
 }
 
+llvm::StringRef TokenLog::pathOf(clang::FileID file) const {
+  llvm::StringRef path = sources().getFileEntryRefForID(file)->getName();
+  auto inclusion = llvm::find_if(inclusions, [&](const Inclusion &i) { return i.entered == file; });
+  // Clang gives the folder "." to a file that was named with none.
+  if (inclusion != inclusions.end() && !inclusion->pathIfNeighbour.empty() &&
+      !pathOf(inclusion->includer).starts_with("./"))
+    path.consume_front("./");
+  return path;
+}
+
 bool TokenLog::isPragmaOnce(const Inclusion &inclusion) const {
   clang::OptionalFileEntryRef file = sources().getFileEntryRefForID(inclusion.entered);
   return file && preprocessor.getHeaderSearchInfo().getFileInfo(*file).isPragmaOnce;

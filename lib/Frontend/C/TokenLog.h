@@ -66,6 +66,8 @@ public:
   /// The last token that comes from the same macro call as `index`, or else `index`.
   TokenIndex endOfExpansion(TokenIndex index) const;
 
+  /// What `__FILE__` is in `file` under GCC.
+  llvm::StringRef pathOf(clang::FileID file) const;
   bool isPragmaOnce(const Inclusion &inclusion) const;
   llvm::StringSet<> macroNames() const;
   const clang::SourceManager &sources() const;
