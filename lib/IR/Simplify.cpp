@@ -139,6 +139,8 @@ Expr simplifyUnary(const Expr &expr, const Unary &node) {
 }
 
 Expr simplifyConversion(const Expr &expr, const Convert &node) {
+  if (sameType(expr->type, node.operand->type))
+    return node.operand;
   if (!expr->type->isInteger())
     return expr;
   if (auto value = constantValue(node.operand))

@@ -20,7 +20,8 @@ public:
     Address,  ///< Also reads unsigned arithmetic, which cannot wrap and stay within an array.
   };
 
-  explicit Polynomial(int64_t constant = 0) : offset(constant) {}
+  Polynomial() = default;
+  explicit Polynomial(int64_t constant) : offset(constant) {}
   static Polynomial of(const Expr &expr, Reading reading = Reading::Expanded);
   static Polynomial atom(const Expr &expr);
 
@@ -52,7 +53,7 @@ private:
   void addTerm(int64_t coefficient, const std::vector<Expr> &factors);
 
   std::vector<Term> sum;
-  int64_t offset;
+  int64_t offset = 0;
 };
 
 /// Whether `conversion` gives the same number as its operand.

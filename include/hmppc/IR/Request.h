@@ -11,6 +11,13 @@ namespace hmppc::ir {
 
 enum class ReduceOp { Add, Multiply, Min, Max, BitAnd, BitOr, BitXor, And, Or };
 
+inline BinaryOp operatorOf(ReduceOp op) {
+  constexpr std::array operators = {BinaryOp::Add,    BinaryOp::Multiply, BinaryOp::Min,
+                                    BinaryOp::Max,    BinaryOp::BitAnd,   BinaryOp::BitOr,
+                                    BinaryOp::BitXor, BinaryOp::And,      BinaryOp::Or};
+  return operators[static_cast<size_t>(op)];
+}
+
 struct Reduction {
   ReduceOp op;
   Variable variable;

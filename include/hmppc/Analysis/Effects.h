@@ -1,0 +1,41 @@
+#pragma once
+
+#include "hmppc/IR/Stmt.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <set>
+
+/// What code does, as far as its text shows.
+namespace hmppc::analysis {
+
+using VariableSet = std::set<ir::Variable>;
+
+/// The variable that `place` is, or is a part of; null if a pointer leads to it.
+ir::Variable enclosingVariable(const ir::Expr &place);
+
+/// Those assigned by name, in whole or in part.
+VariableSet assignedVariables(const ir::Block &block);
+VariableSet addressedVariables(const ir::Block &block);
+/// Those whose value may differ from the one they were declared with.
+VariableSet changingVariables(const ir::Block &block);
+
+bool isAggregate(const ir::Type &type);
+/// Whether each thread of a GPU can have a variable of this type.
+bool fitsThread(const ir::Type &type);
+bool declaresLargeVariable(const ir::Block &block);
+
+/// Calls `visit` for each largest place whose value `expr` reads, subscripts included.
+void forEachRead(const ir::Expr &expr, llvm::function_ref<void(const ir::Expr &)> visit);
+/// The same for what is read to find the address of `place`.
+void forEachAddressRead(const ir::Expr &place, llvm::function_ref<void(const ir::Expr &)> visit);
+
+bool readsThroughPointer(const ir::Expr &expr);
+
+/// Whether evaluating `expr` where the program did not might fault or not end.
+bool mayTrap(const ir::Expr &expr);
+
+/// Whether control can enter or leave `block` other than at its ends.
+bool hasOpenJumps(const ir::Block &block);
+
+} // namespace hmppc::analysis

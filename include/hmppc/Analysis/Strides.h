@@ -1,0 +1,20 @@
+#pragma once
+
+#include "hmppc/Analysis/Context.h"
+#include "hmppc/IR/Polynomial.h"
+
+namespace hmppc::analysis {
+
+/// For each loop of the band that starts at `loop`, how well its neighbouring iterations stay on
+/// neighbouring elements. Higher is better, and positive means that most accesses do.
+std::vector<int> contiguity(const ir::Stmt &loop, const Context &context);
+
+/// The row length that `subscripts` suggest, as `n` in `i * n + j`: the least coefficient of a
+/// counter that is unknown or large.
+std::optional<ir::Polynomial> rowLength(const std::vector<ir::Polynomial> &subscripts,
+                                        const std::vector<ir::Variable> &counters);
+
+/// How many innermost elements one value of `type` holds.
+ir::Expr elementCount(const ir::Type &type);
+
+} // namespace hmppc::analysis

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "hmppc/Schedule/Schedule.h"
+#include "hmppc/Support/Diagnostics.h"
+
+namespace hmppc::schedule {
+
+struct SchedulerOptions {
+  Target target = Target::Cuda;
+  bool automatic = true;
+  /// Whether the schedule may rest on conditions that are tested when the codelet starts.
+  bool mayAssume = true;
+};
+
+struct ScheduledCode {
+  ir::Block body; ///< After the schedule's rewrites.
+  Schedule schedule;
+  std::vector<ir::Expr> assumptions; ///< Over the parameters.
+};
+
+/// Applies the directives of a normalised function, each after its check, and lets the planner
+/// choose what they leave open. A directive that is refused gets a warning and has no effect.
+ScheduledCode scheduleCodelet(const ir::Function &function, const SchedulerOptions &options,
+                              Diagnostics &diagnostics);
+
+} // namespace hmppc::schedule

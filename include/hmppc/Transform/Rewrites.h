@@ -1,0 +1,53 @@
+#pragma once
+
+#include "hmppc/Analysis/Dependences.h"
+#include "hmppc/IR/Clone.h"
+#include "hmppc/IR/Loops.h"
+
+/// Rewrites of normalised loops. Each that could change the result checks first, and objects.
+/// Loops keep their ids and their requests wherever they move.
+namespace hmppc::transform {
+
+struct Objection {
+  std::string reason;
+  std::optional<analysis::Conflict> conflict;
+};
+
+template <class Value> using Checked = std::variant<Value, Objection>;
+
+/// Who asks for a rewrite, and where.
+struct Checks {
+  const analysis::Context &context;
+  analysis::Asker asker;
+  bool unchecked = false;
+
+  /// The planner needs a proof; a directive only needs not to be refuted.
+  std::optional<Objection> objection(const analysis::Verdict &verdict) const;
+};
+
+/// The variables that the loops of `band` are asked to reduce and use in no other way.
+std::vector<ir::Reduction> reductionsOf(const ir::Band &band, const analysis::Context &context);
+analysis::VariableSet reducedVariables(const ir::Band &band, const analysis::Context &context);
+
+/// `loop` over a range that covers its own for every iteration of the `outer` loops, if its bounds
+/// are linear in their counters.
+std::optional<ir::Stmt> widen(const ir::Stmt &loop, const ir::Band &outer);
+
+/// The first loops of the band in `order`, which lists their depths, with no check of dependences.
+/// A loop that leaves a loop on which its bounds depend is widened, and the body guarded; so is
+/// each of the first `rectangular` loops of the result.
+Checked<ir::Stmt> reorder(const ir::Stmt &loop, const std::vector<size_t> &order,
+                          size_t rectangular = 0);
+Checked<ir::Stmt> permute(const ir::Stmt &loop, const std::vector<size_t> &order,
+                          const Checks &checks);
+
+/// `for i` => `for i_tile, in steps of size; for i within the tile`. The outer takes the id.
+ir::Stmt stripMine(const ir::Stmt &loop, int64_t size, ir::LoopIds &ids);
+std::string tileName(const std::string &counter);
+/// The number of iterations in a full tile, if `loop` runs within one.
+std::optional<int64_t> tileSize(const ir::For &loop);
+
+/// One loop, with the first one's id, over the iterations of the first `depth` loops of the band.
+Checked<ir::Stmt> collapse(const ir::Stmt &loop, size_t depth);
+
+} // namespace hmppc::transform

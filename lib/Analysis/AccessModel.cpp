@@ -1,0 +1,200 @@
+#include "AccessModel.h"
+
+#include "hmppc/Analysis/Strides.h"
+#include "hmppc/IR/Build.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace hmppc::analysis {
+
+using namespace ir;
+
+namespace {
+
+constexpr unsigned mostSplits = 6;
+
+VariableSet sidedVariables(const AccessList &list) {
+  VariableSet variables = list.unknowns;
+  variables.insert(list.counters.begin(), list.counters.end());
+  return variables;
+}
+
+std::vector<Variable> variablesOf(const IntegerSets::Unknown &unknown) {
+  std::vector<Variable> variables;
+  for (const Expr &factor : unknown.factors)
+    llvm::append_range(variables, freeVariables(factor));
+  return variables;
+}
+
+} // namespace
+
+AccessModel::AccessModel(const Block &block, const Context &context)
+    : context(context), list(collectAccesses(block, context)), sets(sidedVariables(list)) {}
+
+std::vector<Access> AccessModel::comparableAccesses(const Variable &object) {
+  std::vector<Access> accesses;
+  bool isReshaped = false;
+  size_t rank = 0;
+  for (const Access &access : list.accesses) {
+    if (access.object != object)
+      continue;
+    accesses.push_back(access);
+    if (access.position.isKnown) {
+      isReshaped |= access.position.isReshaped;
+      rank = access.position.subscripts.size();
+    }
+  }
+  if (isReshaped) {
+    rank = 1;
+    for (Access &access : accesses)
+      access.position.subscripts = {access.position.offset};
+  }
+  for (unsigned splits = 0; rank > 0 && splits < mostSplits; ++splits)
+    if (!splitRows(accesses, rank - 1))
+      break;
+  return accesses;
+}
+
+bool AccessModel::splitRows(std::vector<Access> &accesses, size_t dimension) {
+  std::vector<Polynomial> subscripts;
+  for (const Access &access : accesses)
+    if (access.position.isKnown)
+      subscripts.push_back(access.position.subscripts[dimension]);
+  std::vector<Variable> counters = list.counters;
+  llvm::append_range(counters, context.counters());
+  auto length = rowLength(subscripts, counters);
+  if (!length)
+    return false;
+  auto isUnknown = [&](const Variable &variable) { return list.unknowns.contains(variable); };
+  if (llvm::any_of(freeVariables(length->toExpr(longType())), isUnknown))
+    return false;
+
+  std::vector<Access> split = accesses;
+  Assumptions needed;
+  for (Access &access : split) {
+    if (!access.position.isKnown)
+      continue;
+    auto parts = splitRow(access, dimension, *length, needed);
+    if (!parts)
+      return false;
+    auto &own = access.position.subscripts;
+    own[dimension] = parts->first;
+    own.insert(own.begin() + dimension + 1, parts->second);
+  }
+  for (const Expr &condition : needed)
+    context.assume(condition);
+  accesses = std::move(split);
+  return true;
+}
+
+std::optional<std::pair<Polynomial, Polynomial>> AccessModel::splitRow(const Access &access,
+                                                                       size_t dimension,
+                                                                       const Polynomial &length,
+                                                                       Assumptions &needed) {
+  auto [row, column] = access.position.subscripts[dimension].divide(length);
+  isl::set where = domain(access, Side::First);
+  auto leavesRow = [&](const Polynomial &candidate) {
+    isl::pw_aff value = sets.value(candidate, Side::First);
+    isl::set below = value.lt_set(sets.value(Polynomial(0), Side::First));
+    return where.intersect(below.unite(value.ge_set(sets.value(length, Side::First))));
+  };
+  // Division puts `i * n + (n - 1 - j)` in row `i + 1`, so the neighbouring rows are tried too.
+  for (bool assuming : {false, true}) {
+    for (int64_t carry : {0, -1, 1}) {
+      Polynomial candidate = column - length * carry;
+      isl::set bad = leavesRow(candidate);
+      Expr condition =
+          assuming ? conditionAgainst(bad, realisticInvariants(access), where) : nullptr;
+      if (condition)
+        needed.push_back(condition);
+      if (condition || bad.is_empty())
+        return std::pair(row + Polynomial(carry), candidate);
+    }
+  }
+  return std::nullopt;
+}
+
+isl::set AccessModel::domain(const Access &access, Side side) {
+  return sets.holds(context.facts(), side).intersect(sets.holds(access.domain, side));
+}
+
+isl::set AccessModel::touchSameLocation(const Access &first, const Access &second) {
+  isl::set same = sets.everything();
+  if (!first.position.isKnown || !second.position.isKnown)
+    return same;
+  for (auto part : {&Position::subscripts, &Position::within})
+    for (auto [left, right] : llvm::zip(first.position.*part, second.position.*part))
+      same = same.intersect(sets.value(left, Side::First).eq_set(sets.value(right, Side::Second)));
+  return same;
+}
+
+isl::set AccessModel::isLater(const For &loop) {
+  isl::pw_aff first = sets.value(reference(loop.counter), Side::First);
+  isl::pw_aff second = sets.value(reference(loop.counter), Side::Second);
+  return loop.step > 0 ? second.gt_set(first) : second.lt_set(first);
+}
+
+isl::set AccessModel::isEarlier(const For &loop) {
+  return isLater(For{.counter = loop.counter, .step = -loop.step});
+}
+
+isl::set AccessModel::isSame(const For &loop) {
+  Expr counter = reference(loop.counter);
+  return sets.value(counter, Side::First).eq_set(sets.value(counter, Side::Second));
+}
+
+isl::set AccessModel::secondRunsFirst(const Access &first, const Access &second, size_t depth,
+                                      bool onTie) {
+  bool sharesLoop = depth < first.loops.size() && depth < second.loops.size() &&
+                    first.loops[depth] == second.loops[depth];
+  if (!sharesLoop)
+    return onTie ? sets.everything() : sets.nothing();
+  const For &loop = *first.loops[depth];
+  return isEarlier(loop).unite(
+      isSame(loop).intersect(secondRunsFirst(first, second, depth + 1, onTie)));
+}
+
+bool AccessModel::isExact(const isl::set &set) const {
+  return !sets.involves(set, [&](const IntegerSets::Unknown &unknown) {
+    bool isCounter = unknown.factors.size() == 1 &&
+                     llvm::is_contained(list.counters, referencedVariable(unknown.factors.front()));
+    return unknown.side && !isCounter;
+  });
+}
+
+isl::set AccessModel::invariantsOf(const isl::set &set) const {
+  return sets.eliminate(set, [&](const IntegerSets::Unknown &unknown) {
+    return unknown.side || llvm::any_of(variablesOf(unknown), [&](const Variable &variable) {
+             return llvm::is_contained(context.counters(), variable);
+           });
+  });
+}
+
+isl::set AccessModel::realisticInvariants(const Access &access) {
+  isl::set realistic = domain(access, Side::First);
+  for (const Expr &isLong : access.longLoops)
+    if (isl::set longer = realistic.intersect(sets.holds(isLong, Side::First)); !longer.is_empty())
+      realistic = longer;
+  return invariantsOf(realistic);
+}
+
+Expr AccessModel::conditionAgainst(const isl::set &bad, const isl::set &realistic,
+                                   const isl::set &relevant) {
+  if (!context.mayAssume())
+    return nullptr;
+  auto isUntestable = [&](const IntegerSets::Unknown &unknown) {
+    auto isLocal = [&](const Variable &variable) {
+      return !context.pointsTo().isParameter(variable);
+    };
+    auto isAwkward = [](const Expr &factor) {
+      return !factor->type->isInteger() || mayTrap(factor);
+    };
+    return llvm::any_of(variablesOf(unknown), isLocal) || llvm::any_of(unknown.factors, isAwkward);
+  };
+  isl::set good = sets.eliminate(bad, isUntestable).complement();
+  if (good.intersect(realistic).is_empty())
+    return nullptr;
+  return sets.toExpr(good.gist(sets.eliminate(relevant, isUntestable)).coalesce());
+}
+
+} // namespace hmppc::analysis

@@ -1,0 +1,219 @@
+#include "Accesses.h"
+
+#include "hmppc/Analysis/Strides.h"
+#include "hmppc/IR/Build.h"
+#include "hmppc/IR/Loops.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace hmppc::analysis {
+
+using namespace ir;
+
+namespace {
+
+constexpr int64_t manyIterations = 64;
+/// Keeps chains of definitions from doubling an expression at each link.
+constexpr unsigned largestDefinition = 100;
+
+class Collector {
+public:
+  Collector(const Block &block, const Context &context)
+      : pointsTo(context.pointsTo()), written(pointsTo.objectsWritten(block)),
+        definitions(context.definitions()) {
+    collect(block);
+  }
+
+  AccessList list;
+
+private:
+  void collect(const Block &block) {
+    bool wasCertain = here.isCertain;
+    for (auto [number, stmt] : llvm::enumerate(block)) {
+      if (here.loops.size() == 1 && &here.loops.front()->body == &block)
+        here.statement = number;
+      if (!stmt->is<For>() && hasOpenJumps({stmt}))
+        here.isCertain = false;
+      collect(stmt);
+    }
+    here.isCertain = wasCertain;
+  }
+
+  void collect(const Stmt &stmt) {
+    auto read = [&](const Expr &place) { record(place, nullptr); };
+    if (const auto *assignment = stmt->as<Assign>()) {
+      forEachRead(assignment->value, read);
+      forEachAddressRead(assignment->place, read);
+      record(assignment->place, assignment->value);
+      return;
+    }
+    if (stmt->is<BeginMapping>() || stmt->is<EndMapping>() || stmt->is<UpdateScratch>())
+      return;
+    forEachOperand(stmt, [&](const Expr &operand) { forEachRead(operand, read); });
+
+    bool endsRun = contains<For>({stmt});
+    run += endsRun;
+    Access outside = here;
+    if (const auto *declaration = stmt->as<Declare>()) {
+      define(*declaration);
+    } else if (const auto *loop = stmt->as<For>()) {
+      enter(*loop);
+      collect(loop->body);
+    } else if (const auto *branch = stmt->as<If>(); branch && !contains<Label, Case>({stmt})) {
+      Expr condition = resolve(branch->condition);
+      constrain(condition);
+      collect(branch->whenTrue);
+      here = outside;
+      run += endsRun;
+      constrain(logicalNot(condition));
+      collect(branch->whenFalse);
+    } else {
+      here.isCertain = false;
+      forEachBlock(stmt, [&](const Block &inner) { collect(inner); });
+    }
+    here = outside;
+    run += endsRun;
+  }
+
+  void define(const Declare &declaration) {
+    const Variable &variable = declaration.variable;
+    declared.insert(variable);
+    if (!declaration.value || written.contains(variable) || !variable->type->isInteger())
+      return;
+    Expr value = resolve(declaration.value);
+    unsigned size = 0;
+    walk(value, [&](const Expr &) { ++size; });
+    definitions[variable] = size <= largestDefinition ? value : unknown(variable->type);
+  }
+
+  void enter(const For &loop) {
+    For header{.counter = loop.counter,
+               .begin = resolve(loop.begin),
+               .end = resolve(loop.end),
+               .step = loop.step};
+    Expr counter = reference(loop.counter);
+    Expr distance =
+        loop.step > 0 ? subtract(counter, header.begin) : subtract(header.begin, counter);
+    constrain(lessEqual(constant(0), distance));
+    constrain(isShortOfEnd(header, counter));
+    if (int64_t stride = std::abs(loop.step); stride != 1)
+      constrain(
+          equal(binary(BinaryOp::Modulo, distance, constant(stride, longType())), constant(0)));
+    here.longLoops.push_back(lessEqual(constant(manyIterations), tripCount(header)));
+    here.loops.push_back(&loop);
+    list.counters.push_back(loop.counter);
+  }
+
+  void constrain(const Expr &condition) {
+    if (const auto *both = condition->as<Binary>(); both && both->op == BinaryOp::And) {
+      constrain(both->left);
+      constrain(both->right);
+      return;
+    }
+    auto isUnknown = [&](const Variable &variable) { return list.unknowns.contains(variable); };
+    if (llvm::any_of(freeVariables(condition), isUnknown))
+      here.isCertain = false;
+    else
+      here.domain.push_back(condition);
+  }
+
+  Expr unknown(const Type &type) {
+    Variable variable = makeVariable("unknown", type);
+    list.unknowns.insert(variable);
+    return reference(variable);
+  }
+
+  Expr resolve(const Expr &expr) {
+    if (auto found = definitions.find(referencedVariable(expr)); found != definitions.end())
+      return found->second;
+    if (expr->is<Reference>() || expr->is<Index>() || expr->is<Member>()) {
+      auto changes = [&](const Variable &object) {
+        return written.contains(object) || declared.contains(object);
+      };
+      if (llvm::any_of(pointsTo.objectsAt(expr), changes))
+        return unknown(expr->type);
+    }
+    return mapOperands(expr, [&](const Expr &operand) { return resolve(operand); });
+  }
+
+  Polynomial polynomial(const Expr &expr) {
+    return Polynomial::of(resolve(expr), Polynomial::Reading::Address);
+  }
+
+  Position positionBehind(const Expr &pointer, const Type &element) {
+    Position position;
+    if (const auto *cast = pointer->as<Convert>(); cast && cast->operand->type->isPointer()) {
+      position = positionBehind(cast->operand, element);
+      position.isReshaped = true;
+      return position;
+    }
+    if (const auto *address = pointer->as<AddressOf>()) {
+      position = positionOf(address->place);
+      position.isReshaped = true;
+      position.isKnown &= position.within.empty() && position.isComplete;
+    } else {
+      position.isKnown = pointsTo.isParameter(referencedVariable(pointer));
+    }
+    position.isKnown &= sameType(innermostElement(pointer->type), element);
+    return position;
+  }
+
+  Position positionOf(const Expr &place) {
+    if (const auto *member = place->as<Member>()) {
+      Position position = positionOf(member->base);
+      const Record &record = *member->base->type->record;
+      position.isComplete &= !record.isUnion && !record.fields[member->field].bitWidth;
+      if (position.isComplete)
+        position.within.emplace_back(member->field);
+      return position;
+    }
+    const auto *element = place->as<Index>();
+    if (!element)
+      return {};
+    Position position = element->base->type->isPointer()
+                            ? positionBehind(element->base, innermostElement(element->base->type))
+                            : positionOf(element->base);
+    if (!position.isComplete)
+      return position;
+    Polynomial subscript = polynomial(element->index);
+    if (!position.within.empty()) {
+      position.within.push_back(subscript);
+      return position;
+    }
+    position.subscripts.push_back(subscript);
+    position.offset = position.offset + subscript * polynomial(elementCount(place->type));
+    return position;
+  }
+
+  void record(const Expr &place, const Expr &storedValue) {
+    VariableSet objects = pointsTo.objectsAt(place);
+    for (const Variable &object : objects) {
+      if (declared.contains(object))
+        continue;
+      Access access = here;
+      access.object = object;
+      access.place = place;
+      access.storedValue = storedValue;
+      access.position = positionOf(place);
+      access.position.isKnown &= objects.size() == 1;
+      access.order = list.accesses.size();
+      access.run = run;
+      list.accesses.push_back(std::move(access));
+    }
+  }
+
+  const PointsTo &pointsTo;
+  VariableSet written;
+  VariableSet declared;
+  Substitution definitions;
+  Access here;
+  unsigned run = 0;
+};
+
+} // namespace
+
+AccessList collectAccesses(const Block &block, const Context &context) {
+  return std::move(Collector(block, context).list);
+}
+
+} // namespace hmppc::analysis

@@ -1,0 +1,106 @@
+#include "hmppc/Analysis/Coverage.h"
+
+#include "AccessModel.h"
+#include "hmppc/IR/Build.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace hmppc::analysis {
+
+using namespace ir;
+
+namespace {
+
+/// The instances of `read` that some write is sure to come before.
+isl::set coveredInstances(AccessModel &model, const Access &read,
+                          const std::vector<Access> &accesses) {
+  isl::set covered = model.sets.nothing();
+  for (const Access &write : accesses) {
+    const Position &position = write.position;
+    if (!write.isWrite() || !write.isCertain || !position.isKnown || !position.isComplete ||
+        position.within.size() > read.position.within.size())
+      continue;
+    isl::set instances = model.domain(write, Side::Second);
+    if (!model.isExact(instances.intersect(model.touchSameLocation(write, write))))
+      continue;
+    instances = instances.intersect(model.touchSameLocation(read, write))
+                    .intersect(model.secondRunsFirst(read, write, 0, write.order < read.order));
+    covered =
+        covered.unite(model.sets.eliminate(instances, [](const IntegerSets::Unknown &unknown) {
+          return unknown.side == Side::Second;
+        }));
+  }
+  return covered;
+}
+
+bool isCovered(AccessModel &model, const Access &read, const std::vector<Access> &accesses) {
+  if (!read.position.isKnown)
+    return false;
+  model.sets.resetQuota();
+  if (model.domain(read, Side::First).is_subset(coveredInstances(model, read, accesses)))
+    return true;
+  // A whole record may have been written a field at a time.
+  const Type &type = read.place->type;
+  if (!type->isRecord() || type->record->isUnion || !read.position.isComplete)
+    return false;
+  return llvm::all_of(llvm::enumerate(type->record->fields), [&](const auto &field) {
+    Access part = read;
+    part.place = makeExpr(field.value().type, Member{read.place, unsigned(field.index())});
+    part.position.within.emplace_back(field.index());
+    return isCovered(model, part, accesses);
+  });
+}
+
+/// Loops that read every element of the parameter's declared extents.
+Stmt readEverything(const Parameter &parameter) {
+  std::vector<For> loops;
+  Expr place = reference(parameter.variable);
+  for (Expr extent = parameter.declaredRows; extent; extent = place->type->extent) {
+    Variable counter = makeVariable("element", longType());
+    loops.push_back({0, counter, constant(0, longType()), convertExactly(extent, longType())});
+    place = index(place, reference(counter));
+  }
+  Stmt reader = declare(makeVariable("value", place->type), place);
+  for (For &loop : llvm::reverse(loops)) {
+    loop.body = {reader};
+    reader = makeStmt(loop);
+  }
+  return reader;
+}
+
+} // namespace
+
+bool writesBeforeReading(const Block &block, const Variable &object, const Context &context) {
+  AccessModel model(block, context);
+  try {
+    std::vector<Access> accesses = model.comparableAccesses(object);
+    return llvm::all_of(accesses, [&](const Access &access) {
+      return access.isWrite() || isCovered(model, access, accesses);
+    });
+  } catch (const isl::exception &) {
+    return false;
+  }
+}
+
+std::vector<ParameterUse> parameterUses(const Function &function) {
+  PointsTo pointsTo(function);
+  VariableSet read = pointsTo.objectsRead(function.body);
+  VariableSet written = pointsTo.objectsWritten(function.body);
+  std::vector<ParameterUse> uses;
+  for (const Parameter &parameter : function.parameters) {
+    ParameterUse use{read.contains(parameter.variable), written.contains(parameter.variable)};
+    if (use.isWritten && parameter.declaredRows) {
+      Block thenReadAll = function.body;
+      if (thenReadAll.back()->is<Return>())
+        thenReadAll.insert(thenReadAll.end() - 1, readEverything(parameter));
+      else
+        thenReadAll.push_back(readEverything(parameter));
+      use.isOverwritten =
+          writesBeforeReading(thenReadAll, parameter.variable, Context(pointsTo, nullptr));
+    }
+    uses.push_back(use);
+  }
+  return uses;
+}
+
+} // namespace hmppc::analysis

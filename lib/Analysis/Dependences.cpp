@@ -1,0 +1,221 @@
+#include "hmppc/Analysis/Dependences.h"
+
+#include "AccessModel.h"
+#include "hmppc/IR/Build.h"
+#include "hmppc/IR/Loops.h"
+#include "hmppc/IR/Print.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace hmppc::analysis {
+
+using namespace ir;
+using Answer = Verdict::Answer;
+
+namespace {
+
+bool isAlike(const Access &left, const Access &right) {
+  return left.isWrite() == right.isWrite() && left.isCertain == right.isCertain &&
+         left.run == right.run && left.statement == right.statement &&
+         left.domain == right.domain && left.position.isKnown == right.position.isKnown &&
+         left.position.subscripts == right.position.subscripts &&
+         left.position.within == right.position.within;
+}
+
+/// `found = 1` gives the same result in any order.
+bool isFlag(const std::vector<Access> &accesses) {
+  const Access &first = accesses.front();
+  return llvm::all_of(accesses, [&](const Access &access) {
+    return access.isWrite() && access.place->is<Reference>() && constantValue(access.storedValue) &&
+           sameExpr(access.storedValue, first.storedValue);
+  });
+}
+
+Conflict conflictOf(const Access &earlier, const Access &later) {
+  return {earlier.place, earlier.isWrite(), later.place, later.isWrite()};
+}
+
+} // namespace
+
+class Dependences::Solver {
+public:
+  /// For two accesses, the iterations in which the question would have them change places.
+  using Hazard = llvm::function_ref<isl::set(const Access &earlier, const Access &later)>;
+
+  Solver(const Stmt &loop, const Context &context, const VariableSet &ignored)
+      : band(bandFrom(loop)), model({loop}, context) {
+    VariableSet seen = ignored;
+    for (const Access &access : model.list.accesses)
+      if (access.isWrite() && seen.insert(access.object).second)
+        objects.push_back({&access});
+  }
+
+  Verdict ask(Asker asker, Hazard hazard) {
+    Verdict verdict;
+    for (Object &object : objects) {
+      try {
+        model.sets.resetQuota();
+        askOf(object, asker, hazard, verdict);
+      } catch (const isl::exception &) {
+        verdict = {Answer::Unknown, conflictOf(*object.firstWrite, *object.firstWrite)};
+      }
+      if (verdict.isViolated() || (asker == Asker::Planner && !verdict.isSafe()))
+        break;
+    }
+    return verdict;
+  }
+
+  const For &loopAt(size_t depth) const { return loopOf(band[depth]); }
+
+  /// Where the second side comes later when the loops nest in `order`.
+  isl::set isLaterIn(llvm::ArrayRef<size_t> order, bool reversed) {
+    if (order.empty())
+      return model.sets.nothing();
+    const For &loop = loopAt(order.front());
+    isl::set decidedHere = reversed ? model.isEarlier(loop) : model.isLater(loop);
+    return decidedHere.unite(model.isSame(loop).intersect(isLaterIn(order.drop_front(), reversed)));
+  }
+
+  Band band;
+  AccessModel model;
+
+private:
+  struct Pair {
+    Access earlier;
+    Access later;
+    isl::set meeting;
+  };
+
+  struct Object {
+    const Access *firstWrite;
+    std::optional<std::vector<Pair>> pairs;
+  };
+
+  std::vector<Pair> findPairs(const Variable &object) {
+    std::vector<Access> all = model.comparableAccesses(object);
+    if (isFlag(all))
+      return {};
+    std::vector<Access> distinct;
+    for (const Access &access : all)
+      if (llvm::none_of(distinct, [&](const Access &known) { return isAlike(known, access); }))
+        distinct.push_back(access);
+    std::vector<isl::set> laterDomains;
+    for (const Access &access : distinct)
+      laterDomains.push_back(model.domain(access, Side::Second));
+
+    std::vector<Pair> pairs;
+    for (const Access &earlier : distinct) {
+      model.sets.resetQuota();
+      isl::set earlierDomain = model.domain(earlier, Side::First);
+      for (auto [later, laterDomain] : llvm::zip(distinct, laterDomains)) {
+        if (!earlier.isWrite() && !later.isWrite())
+          continue;
+        isl::set same = model.touchSameLocation(earlier, later);
+        if (!same.is_empty())
+          pairs.push_back({earlier, later, same.intersect(earlierDomain).intersect(laterDomain)});
+      }
+    }
+    return pairs;
+  }
+
+  void askOf(Object &object, Asker asker, Hazard hazard, Verdict &verdict) {
+    if (!object.pairs)
+      object.pairs = findPairs(object.firstWrite->object);
+    for (const Pair &pair : *object.pairs) {
+      model.sets.resetQuota();
+      isl::set conflicts = pair.meeting.intersect(hazard(pair.earlier, pair.later));
+      if (conflicts.is_empty())
+        continue;
+      Answer answer = asker == Asker::Planner ? Answer::Unknown : judge(pair, conflicts);
+      if (answer == Answer::Safe)
+        continue;
+      verdict = {answer, conflictOf(pair.earlier, pair.later)};
+      if (asker == Asker::Planner || answer == Answer::Violated)
+        return;
+    }
+  }
+
+  /// A conflict is certain if it arises whenever the loops are long. One that depends on the
+  /// parameters is tested for at the start, and one that depends on the data is unknown.
+  Answer judge(const Pair &pair, const isl::set &conflicts) {
+    const Access &earlier = pair.earlier;
+    const Access &later = pair.later;
+    bool isLocated = earlier.position.isKnown && later.position.isKnown;
+    bool hasExactSubscripts = isLocated && model.isExact(model.touchSameLocation(earlier, later));
+    if (!earlier.isCertain || !later.isCertain || !isLocated || !model.isExact(conflicts)) {
+      // Whatever the data, iterations that all reach for one place cannot be independent.
+      bool isLocal = !model.context.pointsTo().isParameter(earlier.object);
+      bool staysPut = ignoresBand(earlier) && ignoresBand(later);
+      bool collides = isLocal ? !isLocated || staysPut : hasExactSubscripts && staysPut;
+      return collides ? Answer::Violated : Answer::Unknown;
+    }
+    isl::set realistic =
+        model.realisticInvariants(earlier).intersect(model.realisticInvariants(later));
+    if (realistic.is_subset(model.invariantsOf(conflicts)) || !model.context.mayAssume())
+      return Answer::Violated;
+    Expr condition = model.conditionAgainst(conflicts, realistic, model.sets.everything());
+    if (!condition)
+      return Answer::Unknown;
+    model.context.assume(condition);
+    return Answer::Safe;
+  }
+
+  bool ignoresBand(const Access &access) const {
+    return access.position.offset.coefficientOf(loopAt(0).counter) == Polynomial(0);
+  }
+
+  std::vector<Object> objects;
+};
+
+Dependences::Dependences(const Stmt &loop, const Context &context, const VariableSet &ignored)
+    : solver(std::make_unique<Solver>(loop, context, ignored)) {}
+
+Dependences::~Dependences() = default;
+
+Verdict Dependences::independence(size_t depth, const std::vector<size_t> &agreeing, Asker asker) {
+  solver->model.sets.resetQuota();
+  isl::set hazard = solver->model.isLater(solver->loopAt(depth));
+  for (size_t outer : agreeing)
+    hazard = hazard.intersect(solver->model.isSame(solver->loopAt(outer)));
+  return solver->ask(asker, [&](const Access &, const Access &) { return hazard; });
+}
+
+Verdict Dependences::reordering(const std::vector<size_t> &order, Asker asker) {
+  solver->model.sets.resetQuota();
+  std::vector<size_t> written = order;
+  llvm::sort(written);
+  isl::set hazard = solver->isLaterIn(written, false).intersect(solver->isLaterIn(order, true));
+  return solver->ask(asker, [&](const Access &, const Access &) { return hazard; });
+}
+
+Verdict Dependences::jamming(int64_t factor, Asker asker) {
+  AccessModel &model = solver->model;
+  model.sets.resetQuota();
+  const For &loop = solver->loopAt(0);
+  Expr counter = reference(loop.counter);
+  isl::pw_aff beyondGroup = model.sets.value(add(counter, factor * loop.step), Side::First);
+  isl::pw_aff second = model.sets.value(counter, Side::Second);
+  isl::set inGroup = loop.step > 0 ? second.lt_set(beyondGroup) : second.gt_set(beyondGroup);
+  inGroup = inGroup.intersect(model.isLater(loop));
+  return solver->ask(asker, [&](const Access &earlier, const Access &later) {
+    return inGroup.intersect(model.secondRunsFirst(earlier, later, 1, later.run < earlier.run));
+  });
+}
+
+Verdict Dependences::cutting(size_t position, Asker asker) {
+  AccessModel &model = solver->model;
+  return solver->ask(asker, [&](const Access &earlier, const Access &later) {
+    bool crossesBack = earlier.statement >= position && later.statement < position;
+    return crossesBack ? model.isLater(solver->loopAt(0)) : model.sets.nothing();
+  });
+}
+
+std::string describe(const Conflict &conflict) {
+  auto verb = [](bool writes) { return writes ? "written" : "read"; };
+  return llvm::formatv("'{0}' is {1} after '{2}' is {3}", toString(conflict.later),
+                       verb(conflict.laterWrites), toString(conflict.earlier),
+                       verb(conflict.earlierWrites));
+}
+
+} // namespace hmppc::analysis

@@ -1,0 +1,145 @@
+#include "hmppc/Analysis/Effects.h"
+
+#include "hmppc/IR/Build.h"
+#include "hmppc/IR/Walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace hmppc::analysis {
+
+using namespace ir;
+
+namespace {
+
+bool isPlace(const Expr &expr) {
+  return expr->is<Reference>() || expr->is<Index>() || expr->is<Member>();
+}
+
+/// Looks for a `break`, `continue` or `case` that belongs to a statement around `block`.
+bool hasUnboundJumps(const Block &block, bool inLoop, bool inSwitch) {
+  return llvm::any_of(block, [&](const Stmt &stmt) {
+    if (stmt->is<Break>())
+      return !inLoop && !inSwitch;
+    if (stmt->is<Continue>())
+      return !inLoop;
+    if (stmt->is<Case>())
+      return !inSwitch;
+    bool found = false;
+    forEachBlock(stmt, [&](const Block &inner) {
+      found |= hasUnboundJumps(inner, inLoop || stmt->is<For>() || stmt->is<While>(),
+                               inSwitch || stmt->is<Switch>());
+    });
+    return found;
+  });
+}
+
+} // namespace
+
+Variable enclosingVariable(const Expr &place) {
+  if (const auto *element = place->as<Index>())
+    return element->base->type->isPointer() ? nullptr : enclosingVariable(element->base);
+  if (const auto *member = place->as<Member>())
+    return enclosingVariable(member->base);
+  return referencedVariable(place);
+}
+
+VariableSet assignedVariables(const Block &block) {
+  VariableSet variables;
+  walk(block, [&](const Stmt &stmt) {
+    if (const auto *store = stmt->as<Assign>())
+      variables.insert(enclosingVariable(store->place));
+  });
+  variables.erase(nullptr);
+  return variables;
+}
+
+VariableSet addressedVariables(const Block &block) {
+  VariableSet variables;
+  walkExprs(block, [&](const Expr &expr) {
+    if (const auto *address = expr->as<AddressOf>())
+      variables.insert(enclosingVariable(address->place));
+  });
+  variables.erase(nullptr);
+  return variables;
+}
+
+VariableSet changingVariables(const Block &block) {
+  VariableSet variables = assignedVariables(block);
+  variables.merge(addressedVariables(block));
+  return variables;
+}
+
+bool isAggregate(const Type &type) {
+  return type->isArray() || type->isRecord();
+}
+
+bool fitsThread(const Type &type) {
+  constexpr uint64_t mostBytes = uint64_t{32} * 1024;
+  return constantBytes(type).value_or(mostBytes + 1) <= mostBytes;
+}
+
+bool declaresLargeVariable(const Block &block) {
+  bool found = false;
+  walk(block, [&](const Stmt &stmt) {
+    const auto *declaration = stmt->as<Declare>();
+    found |= declaration && !fitsThread(declaration->variable->type);
+  });
+  return found;
+}
+
+void forEachRead(const Expr &expr, llvm::function_ref<void(const Expr &)> visit) {
+  if (const auto *address = expr->as<AddressOf>()) {
+    forEachAddressRead(address->place, visit);
+  } else if (isPlace(expr)) {
+    forEachAddressRead(expr, visit);
+    visit(expr);
+  } else {
+    forEachOperand(expr, [&](const Expr &operand) { forEachRead(operand, visit); });
+  }
+}
+
+void forEachAddressRead(const Expr &place, llvm::function_ref<void(const Expr &)> visit) {
+  if (const auto *element = place->as<Index>()) {
+    if (element->base->type->isPointer())
+      forEachRead(element->base, visit);
+    else
+      forEachAddressRead(element->base, visit);
+    forEachRead(element->index, visit);
+  } else if (const auto *member = place->as<Member>()) {
+    forEachAddressRead(member->base, visit);
+  } else if (!place->is<Reference>()) {
+    forEachRead(place, visit);
+  }
+}
+
+bool readsThroughPointer(const Expr &expr) {
+  bool found = false;
+  forEachRead(expr, [&](const Expr &place) { found |= !enclosingVariable(place); });
+  return found;
+}
+
+bool mayTrap(const Expr &root) {
+  bool found = readsThroughPointer(root);
+  forEachRead(root, [&](const Expr &place) { found |= place->is<Index>(); });
+  walk(root, [&](const Expr &expr) {
+    const auto *node = expr->as<Binary>();
+    bool divides = node && expr->type->isInteger() &&
+                   (node->op == BinaryOp::Divide || node->op == BinaryOp::Remainder);
+    found |= expr->is<Call>() || (divides && constantValue(node->right).value_or(0) <= 0);
+  });
+  return found;
+}
+
+bool hasOpenJumps(const Block &block) {
+  std::set<std::string> labels;
+  std::set<std::string> destinations;
+  walk(block, [&](const Stmt &stmt) {
+    if (const auto *label = stmt->as<Label>())
+      labels.insert(label->name);
+    if (const auto *jump = stmt->as<Goto>())
+      destinations.insert(jump->label);
+  });
+  return labels != destinations || contains<Return>(block) || hasUnboundJumps(block, false, false);
+}
+
+} // namespace hmppc::analysis

@@ -1,0 +1,236 @@
+#include "IntegerSets.h"
+
+#include "hmppc/Analysis/Satisfiable.h"
+#include "hmppc/IR/Build.h"
+#include "hmppc/IR/Simplify.h"
+#include "hmppc/IR/Walk.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace hmppc::analysis {
+
+using namespace ir;
+
+namespace {
+
+constexpr unsigned long operationQuota = 1'000'000;
+
+std::optional<BinaryOp> operatorOf(isl_ast_expr_op_type type) {
+  switch (type) {
+  case isl_ast_expr_op_and:
+  case isl_ast_expr_op_and_then:
+    return BinaryOp::And;
+  case isl_ast_expr_op_or:
+  case isl_ast_expr_op_or_else:
+    return BinaryOp::Or;
+  case isl_ast_expr_op_add:
+    return BinaryOp::Add;
+  case isl_ast_expr_op_sub:
+    return BinaryOp::Subtract;
+  case isl_ast_expr_op_mul:
+    return BinaryOp::Multiply;
+  case isl_ast_expr_op_div:
+  case isl_ast_expr_op_pdiv_q:
+    return BinaryOp::Divide;
+  case isl_ast_expr_op_pdiv_r:
+  case isl_ast_expr_op_zdiv_r:
+    return BinaryOp::Remainder;
+  case isl_ast_expr_op_eq:
+    return BinaryOp::Equal;
+  case isl_ast_expr_op_le:
+    return BinaryOp::LessEqual;
+  case isl_ast_expr_op_lt:
+    return BinaryOp::Less;
+  case isl_ast_expr_op_ge:
+    return BinaryOp::GreaterEqual;
+  case isl_ast_expr_op_gt:
+    return BinaryOp::Greater;
+  default:
+    return std::nullopt;
+  }
+}
+
+bool hasParameter(const isl::set &set, const isl::id &id) {
+  return isl_set_find_dim_by_id(set.get(), isl_dim_param, id.get()) >= 0;
+}
+
+} // namespace
+
+IntegerSets::IntegerSets(VariableSet sided)
+    : context(isl_ctx_alloc(), isl_ctx_free), sided(std::move(sided)) {
+  isl_options_set_on_error(context.get(), ISL_ON_ERROR_CONTINUE);
+  isl_ctx_set_max_operations(context.get(), operationQuota);
+}
+
+void IntegerSets::resetQuota() {
+  isl_ctx_reset_operations(context.get());
+}
+
+isl::set IntegerSets::everything() const {
+  return isl::set::universe(isl::space::unit(context.get()));
+}
+
+isl::set IntegerSets::nothing() const {
+  return isl::set::empty(isl::space::unit(context.get()));
+}
+
+isl::pw_aff IntegerSets::number(int64_t value) const {
+  return everything().pw_aff_on_domain(value);
+}
+
+isl::pw_aff IntegerSets::unknown(const std::vector<Expr> &factors, Side side) {
+  bool isSided = llvm::any_of(factors, [&](const Expr &factor) {
+    return llvm::any_of(freeVariables(factor),
+                        [&](const Variable &variable) { return sided.contains(variable); });
+  });
+  auto owner = isSided ? std::optional(side) : std::nullopt;
+  auto found = llvm::find_if(unknowns, [&](const Unknown &known) {
+    return known.side == owner && Polynomial::sameFactors(known.factors, factors);
+  });
+  if (found == unknowns.end()) {
+    isl::id id(context.get(), "u" + std::to_string(unknowns.size()));
+    found = unknowns.insert(found, {factors, owner, id});
+  }
+  return everything().param_pw_aff_on_domain(found->id);
+}
+
+isl::pw_aff IntegerSets::factorValue(const Expr &factor, Side side) {
+  if (auto known = constantValue(factor); known && (factor->type->isSigned || *known >= 0))
+    return number(*known);
+  if (const auto *choice = factor->as<Select>()) {
+    isl::set condition = holds(choice->condition, side);
+    return value(choice->whenTrue, side)
+        .intersect_params(condition)
+        .union_add(value(choice->whenFalse, side).intersect_params(condition.complement()));
+  }
+  const auto *node = factor->as<Binary>();
+  if (!node || !node->left->type->isInteger())
+    return unknown({factor}, side);
+  auto left = [&] { return value(node->left, side); };
+  int64_t right = constantValue(node->right).value_or(0);
+  if (node->op == BinaryOp::Min)
+    return left().min(value(node->right, side));
+  if (node->op == BinaryOp::Max)
+    return left().max(value(node->right, side));
+  if (node->op == BinaryOp::Divide && right > 0)
+    return left().tdiv_q(number(right));
+  if (node->op == BinaryOp::Remainder && right > 0)
+    return left().tdiv_r(number(right));
+  if (node->op == BinaryOp::Modulo && right > 0)
+    return left().mod(right);
+  if (node->op == BinaryOp::ShiftRight && right > 0 && right < 32)
+    return left().scale_down(int64_t{1} << right).floor();
+  if (node->op == BinaryOp::BitAnd && right > 0 && llvm::isMask_32(right) && llvm::isInt<32>(right))
+    return left().mod(right + 1);
+  return unknown({factor}, side);
+}
+
+isl::pw_aff IntegerSets::value(const Polynomial &polynomial, Side side) {
+  isl::pw_aff sum = number(polynomial.constant());
+  for (const Polynomial::Term &term : polynomial.terms()) {
+    isl::pw_aff product = term.factors.size() == 1 ? factorValue(term.factors.front(), side)
+                                                   : unknown(term.factors, side);
+    sum = sum.add(product.scale(term.coefficient));
+  }
+  return sum;
+}
+
+isl::pw_aff IntegerSets::value(const Expr &expr, Side side) {
+  return value(Polynomial::of(expr), side);
+}
+
+isl::set IntegerSets::translate(const Expr &condition, Side side) {
+  if (const auto *negation = condition->as<Unary>(); negation && negation->op == UnaryOp::Not)
+    return holds(negation->operand, side).complement();
+  const auto *node = condition->as<Binary>();
+  if (node && node->op == BinaryOp::And)
+    return holds(node->left, side).intersect(holds(node->right, side));
+  if (node && node->op == BinaryOp::Or)
+    return holds(node->left, side).unite(holds(node->right, side));
+  bool compares = node && node->op >= BinaryOp::Less && node->op <= BinaryOp::NotEqual;
+  if (!compares || !node->left->type->isInteger())
+    return value(condition, side).ne_set(number(0));
+  isl::pw_aff left = value(node->left, side);
+  isl::pw_aff right = value(node->right, side);
+  switch (node->op) {
+  case BinaryOp::Less:
+    return left.lt_set(right);
+  case BinaryOp::LessEqual:
+    return left.le_set(right);
+  case BinaryOp::Greater:
+    return left.gt_set(right);
+  case BinaryOp::GreaterEqual:
+    return left.ge_set(right);
+  case BinaryOp::Equal:
+    return left.eq_set(right);
+  default:
+    return left.ne_set(right);
+  }
+}
+
+isl::set IntegerSets::holds(const Expr &condition, Side side) {
+  auto found = translated.find({condition, side});
+  if (found == translated.end())
+    found = translated.emplace(std::pair(condition, side), translate(condition, side)).first;
+  return found->second;
+}
+
+isl::set IntegerSets::holds(const std::vector<Expr> &conditions, Side side) {
+  isl::set all = everything();
+  for (const Expr &condition : conditions)
+    all = all.intersect(holds(condition, side));
+  return all;
+}
+
+bool IntegerSets::involves(const isl::set &set, Selector selects) const {
+  return llvm::any_of(unknowns, [&](const Unknown &known) {
+    return hasParameter(set, known.id) && selects(known);
+  });
+}
+
+isl::set IntegerSets::eliminate(isl::set set, Selector selects) const {
+  for (const Unknown &known : unknowns)
+    if (hasParameter(set, known.id) && selects(known))
+      set = set.project_out_param(known.id);
+  return set.coalesce();
+}
+
+Expr IntegerSets::toExpr(const isl::set &set) const {
+  isl::ast_build build = isl::ast_build::from_context(isl::set::universe(set.space()));
+  Expr condition = toExpr(build.expr_from(set));
+  return condition ? simplify(condition) : nullptr;
+}
+
+Expr IntegerSets::toExpr(const isl::ast_expr &expr) const {
+  if (expr.isa<isl::ast_expr_int>())
+    return constant(expr.as<isl::ast_expr_int>().val().num_si(), longType());
+  if (expr.isa<isl::ast_expr_id>()) {
+    isl::id id = expr.as<isl::ast_expr_id>().id();
+    auto known =
+        llvm::find_if(unknowns, [&](const Unknown &own) { return own.id.get() == id.get(); });
+    Expr product = constant(1, longType());
+    for (const Expr &factor : known->factors)
+      product = multiply(product, convert(factor, longType()));
+    return product;
+  }
+  auto operation = expr.as<isl::ast_expr_op>();
+  isl_ast_expr_op_type type = isl_ast_expr_op_get_type(operation.get());
+  Expr first = toExpr(operation.arg(0));
+  if (first && type == isl_ast_expr_op_minus)
+    return subtract(constant(0), first);
+  auto op = operatorOf(type);
+  Expr second = op ? toExpr(operation.arg(1)) : nullptr;
+  return first && second ? binary(*op, first, second) : nullptr;
+}
+
+bool maySatisfy(const std::vector<Expr> &conditions) {
+  IntegerSets sets({});
+  try {
+    return !sets.holds(conditions, Side::First).is_empty();
+  } catch (const isl::exception &) {
+    return true;
+  }
+}
+
+} // namespace hmppc::analysis

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "hmppc/Schedule/Scheduler.h"
+#include "hmppc/Transform/Rewrites.h"
+
+namespace hmppc::schedule {
+
+/// A schedule in the making, and the voice in which its authors speak to the user.
+struct Draft {
+  const SchedulerOptions &options;
+  Diagnostics &diagnostics;
+  ir::LoopIds ids;
+  Schedule schedule;
+
+  bool isForGpu() const { return options.target != Target::Cpu; }
+
+  /// `what` is the directive's name.
+  void refuse(const ir::Request &request, llvm::StringRef what,
+              const transform::Objection &objection) const;
+  void explain(const ir::Stmt &loop, const llvm::Twine &message) const;
+  void record(Author author, const ir::Stmt &loop, std::string name,
+              std::vector<std::string> operands);
+};
+
+std::vector<std::string> counterNames(const ir::Band &band);
+
+} // namespace hmppc::schedule

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "Draft.h"
+
+namespace hmppc::schedule {
+
+/// What the loop's `unroll` directives ask for together, unchecked.
+Unrolling requestedUnrolling(const ir::For &loop);
+
+/// The part of that which is right for a loop that runs in order. Warns of the rest.
+Unrolling checkedUnrolling(const ir::Stmt &loop, const analysis::Context &context,
+                           const Draft &draft);
+
+/// Plans the loops of `body`, which one thread of `nest` runs.
+ir::Block planInnerLoops(const ir::Block &body, const analysis::Context &context, NestPlan &nest,
+                         Draft &draft);
+
+/// Applies the `collapse` mark of a loop that runs in order.
+ir::Stmt collapseIfAsked(const ir::Stmt &loop, Draft &draft);
+
+void noteStagings(const ir::For &loop, ir::LoopId at, std::vector<Staging> &stagings);
+
+} // namespace hmppc::schedule

@@ -1,0 +1,166 @@
+#include "Mapping.h"
+
+#include "hmppc/Analysis/Strides.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace hmppc::schedule {
+
+using namespace ir;
+using Axes = std::vector<std::vector<size_t>>;
+
+namespace {
+
+constexpr size_t mostGridAxes = 3;
+constexpr size_t plainGridAxes = 2;
+constexpr int64_t mostThreadsInZ = 64;
+
+template <class Kind> bool anyLoopHas(const Band &band) {
+  return llvm::any_of(band, [](const Stmt &loop) { return findRequest<Kind>(loopOf(loop)); });
+}
+
+/// An axis for each loop, or for each run of loops that `collapse` joins.
+Axes axesOf(const Band &band, const std::vector<size_t> &parallel) {
+  Axes axes;
+  size_t joinedUntil = 0;
+  for (size_t depth : parallel) {
+    if (depth >= joinedUntil)
+      axes.emplace_back();
+    axes.back().push_back(depth);
+    if (const Request *collapse = findRequest<request::Collapse>(loopOf(band[depth])))
+      joinedUntil = depth + collapse->as<request::Collapse>()->depth;
+  }
+  return axes;
+}
+
+Axes namedAxes(const request::Gridify &shape, size_t parallelLoops) {
+  Axes axes;
+  size_t depth = 0;
+  for (const auto &loops : shape.axes) {
+    if (depth < parallelLoops && axes.size() < mostGridAxes)
+      axes.emplace_back();
+    for (size_t count = 0; count < loops.size() && depth < parallelLoops; ++count)
+      axes.back().push_back(depth++);
+  }
+  return axes;
+}
+
+void dropShortLoops(Axes &axes, const Band &band) {
+  auto isWasteful = [&](const std::vector<size_t> &axis) {
+    const For &loop = loopOf(band[axis.front()]);
+    return isShort(loop) && !findRequest<request::Collapse>(loop) &&
+           !findRequest<request::Cache>(loop) && !findRequest<request::Scratch>(loop);
+  };
+  if (!llvm::all_of(axes, isWasteful))
+    std::erase_if(axes, isWasteful);
+}
+
+/// Neighbouring threads of a warp go on neighbouring elements.
+void putContiguousLoopLast(Axes &axes, const std::vector<int> &contiguity) {
+  auto best = axes.begin();
+  for (auto axis = axes.begin(); axis != axes.end(); ++axis)
+    if (contiguity[axis->back()] >= contiguity[best->back()])
+      best = axis;
+  std::rotate(best, best + 1, axes.end());
+  if (axes.size() > mostGridAxes)
+    axes.erase(axes.begin() + mostGridAxes - 1, axes.end() - 1);
+}
+
+std::vector<size_t> flattened(const Mapping &mapping) {
+  std::vector<size_t> order;
+  for (const auto &axis : mapping.axes)
+    llvm::append_range(order, axis);
+  llvm::append_range(order, mapping.inner);
+  return order;
+}
+
+void keepOthersInside(Mapping &mapping, size_t loops) {
+  mapping.inner.clear();
+  std::vector<size_t> taken = flattened(mapping);
+  for (size_t depth = 0; depth < loops; ++depth)
+    if (!llvm::is_contained(taken, depth))
+      mapping.inner.push_back(depth);
+}
+
+/// Threads share an outer loop, and the contiguous loop goes innermost, for the vector units.
+Mapping planCpu(BandParallelism &parallelism, Axes axes, const std::vector<int> &contiguity) {
+  const Band &band = parallelism.band();
+  size_t contiguous = llvm::max_element(contiguity) - contiguity.begin();
+  bool isWorthMoving =
+      contiguity[contiguous] > std::max(contiguity.back(), 0) && !isShort(loopOf(band[contiguous]));
+  auto outer = llvm::find_if(axes, [&](const auto &axis) { return axis.back() != contiguous; });
+  if (outer == axes.end() && axes.front().front() != 0)
+    return {};
+  Mapping mapping{
+      {outer == axes.end() ? axes.front() : *outer}, {}, "its iterations are independent"};
+  keepOthersInside(mapping, band.size());
+
+  Mapping moved = mapping;
+  auto loop = llvm::find(moved.inner, contiguous);
+  if (!isWorthMoving || loop == moved.inner.end())
+    return mapping;
+  bool isRectangular = llvm::none_of(band, [&](const Stmt &other) {
+    return boundsMention(loopOf(other), loopOf(band[contiguous]).counter) ||
+           analysis::mayTrap(loopOf(other).begin) || analysis::mayTrap(loopOf(other).end);
+  });
+  std::rotate(loop, loop + 1, moved.inner.end());
+  return isRectangular && parallelism.mayReorder(flattened(moved)) ? moved : mapping;
+}
+
+} // namespace
+
+Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &context,
+                      const Draft &draft) {
+  const Band &band = parallelism.band();
+  const For &first = loopOf(band.front());
+  const Request *gridify = findRequest<request::Gridify>(first);
+  bool isFixed = !draft.options.automatic || gridify || anyLoopHas<request::Permute>(band) ||
+                 anyLoopHas<request::Collapse>(band);
+  bool mayPassFirst =
+      !findRequest<request::NoParallel>(first) && !findRequest<request::Unroll>(first);
+  std::vector<size_t> parallel = parallelism.parallelLoops(isFixed);
+  if (parallel.empty() || (parallel.front() != 0 && !mayPassFirst))
+    return {};
+
+  Mapping mapping{axesOf(band, parallel)};
+  if (gridify) {
+    mapping = {
+        namedAxes(*gridify->as<request::Gridify>(), parallel.size()), {}, "'gridify' names it"};
+  } else if (isFixed) {
+    size_t most = draft.options.automatic ? mostGridAxes : plainGridAxes;
+    mapping.axes.resize(std::min(mapping.axes.size(), most));
+    mapping.reason = draft.options.automatic ? "it is parallel, and directives fix the order"
+                                             : "it is parallel, and this is the plain mapping";
+  } else {
+    dropShortLoops(mapping.axes, band);
+    std::vector<int> contiguity = analysis::contiguity(band.front(), context);
+    if (!draft.isForGpu())
+      return planCpu(parallelism, mapping.axes, contiguity);
+    putContiguousLoopLast(mapping.axes, contiguity);
+    mapping.reason = "its iterations are independent";
+    if (contiguity[mapping.axes.back().back()] > 0)
+      mapping.reason += ", and '" + loopOf(band[mapping.axes.back().back()]).counter->name +
+                        "' keeps a warp on neighbouring elements";
+  }
+  if (!draft.isForGpu())
+    mapping.axes.resize(1);
+  keepOthersInside(mapping, band.size());
+  return mapping;
+}
+
+std::vector<int64_t> chooseBlockShape(size_t axes, const Request *request, const Draft &draft) {
+  if (!draft.isForGpu())
+    return {0};
+  std::array<int64_t, 3> threads = {32, draft.options.automatic && axes > 1 ? 8 : 4, 1};
+  if (request && axes == mostGridAxes &&
+      request->as<request::BlockSize>()->threads[2] > mostThreadsInZ)
+    draft.refuse(*request, "blocksize", {"a block has at most 64 threads along Z"});
+  else if (request)
+    threads = request->as<request::BlockSize>()->threads;
+  // The outermost axis takes the threads of the axes that the grid lacks.
+  for (size_t axis = axes; axis < threads.size(); ++axis)
+    threads[axes - 1] *= threads[axis];
+  return {threads.rend() - axes, threads.rend()};
+}
+
+} // namespace hmppc::schedule

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "Parallelism.h"
+
+namespace hmppc::schedule {
+
+/// Which loops of a band run in parallel, by their depths.
+struct Mapping {
+  /// From the outermost in; an axis of several loops is collapsed. Empty if the first loop is to
+  /// run in order.
+  std::vector<std::vector<size_t>> axes;
+  /// The other loops, in their new order inside the axes.
+  std::vector<size_t> inner;
+  std::string reason;
+};
+
+Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &context,
+                      const Draft &draft);
+
+/// The threads of a block along each axis, from the outermost in. `request` may be null.
+std::vector<int64_t> chooseBlockShape(size_t axes, const ir::Request *request, const Draft &draft);
+
+} // namespace hmppc::schedule

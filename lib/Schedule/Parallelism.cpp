@@ -1,0 +1,81 @@
+#include "Parallelism.h"
+
+#include "hmppc/Analysis/Reductions.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace hmppc::schedule {
+
+using namespace ir;
+using analysis::Asker;
+
+bool isShort(const For &loop) {
+  constexpr int64_t fewestWorthwhile = 8;
+  return constantTripCount(loop).value_or(fewestWorthwhile) < fewestWorthwhile;
+}
+
+BandParallelism::BandParallelism(const Stmt &loop, const analysis::Context &context,
+                                 const Draft &draft)
+    : loops(bandFrom(loop)), reduced(transform::reductionsOf(loops, context)),
+      dependences(loop, context, transform::reducedVariables(loops, context)), draft(draft) {}
+
+std::optional<std::string> BandParallelism::obstacle(size_t depth,
+                                                     const std::vector<size_t> &parallel) {
+  const For &loop = loopOf(loops[depth]);
+  if (findRequest<request::NoParallel>(loop))
+    return "'noParallel' says so";
+  // A claim holds within one iteration of the loops around it, and says nothing across them.
+  const Request *claim = findRequest<request::Parallel>(loop);
+  if (claim && parallel.size() == depth)
+    return checkClaim(*claim, depth, parallel);
+  analysis::Verdict verdict = dependences.independence(depth, parallel, Asker::Planner);
+  if (verdict.isSafe())
+    return std::nullopt;
+  return "in a later iteration, " + describe(verdict.conflict) + ", and they may be one location";
+}
+
+std::optional<std::string> BandParallelism::checkClaim(const Request &claim, size_t depth,
+                                                       const std::vector<size_t> &parallel) {
+  if (claim.unchecked)
+    return std::nullopt;
+  analysis::Verdict verdict = dependences.independence(depth, parallel, Asker::Directive);
+  if (!verdict.isViolated())
+    return std::nullopt;
+  std::string reason = describe(verdict.conflict);
+  draft.refuse(claim, "parallel", {reason, verdict.conflict});
+  for (const Reduction &reduction : claim.as<request::Parallel>()->reductions)
+    if (Stmt use = analysis::findOtherUse(loopOf(loops[depth]).body, reduction))
+      draft.diagnostics.note(use->location, "this is not a step of the reduction of '" +
+                                                reduction.variable->name + "'");
+  return "in a later iteration, " + reason;
+}
+
+bool BandParallelism::canJoinGrid(size_t depth, const std::vector<size_t> &parallel) const {
+  const For &loop = loopOf(loops[depth]);
+  Band grid;
+  for (size_t outer = 0; outer < depth; ++outer) {
+    if (llvm::is_contained(parallel, outer))
+      grid.push_back(loops[outer]);
+    else if (boundsMention(loop, loopOf(loops[outer]).counter) || analysis::mayTrap(loop.begin) ||
+             analysis::mayTrap(loop.end))
+      return false;
+  }
+  return transform::widen(loops[depth], grid).has_value();
+}
+
+std::vector<size_t> BandParallelism::parallelLoops(bool stayInPlace) {
+  std::vector<size_t> parallel;
+  for (size_t depth = 0; depth < loops.size(); ++depth) {
+    if (canJoinGrid(depth, parallel) && !obstacle(depth, parallel))
+      parallel.push_back(depth);
+    else if (stayInPlace)
+      break;
+  }
+  return parallel;
+}
+
+bool BandParallelism::mayReorder(const std::vector<size_t> &order) {
+  return dependences.reordering(order, Asker::Planner).isSafe();
+}
+
+} // namespace hmppc::schedule
