@@ -23,6 +23,8 @@ static void choose(int which) {
   int taken = 0;
   step();
   switch (which) {
+  case -1:
+#pragma hmpp k synchronize
   case 0:
 #pragma hmpp k delegatedstore, args[v]
     taken = 1;

@@ -123,7 +123,7 @@ private:
         needsBraces = !statement.isBlockEnd && !statement.isDeclaration;
     }
 
-    std::string text = call + ";";
+    std::string text = call + (statement.isCase ? "; __attribute__((__fallthrough__));" : ";");
     if (statement.isDeclaration && !needsBraces) // C89 has no statements before declarations.
       text = formatv("int hmpp_done_{0} __attribute__((__unused__)) = ({1}, 0);", number, call);
     editor.insertBeforePragma(anchor, needsBraces ? "{ " + text : text);

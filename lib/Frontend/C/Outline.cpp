@@ -115,7 +115,8 @@ private:
     if (visit.isStatement)
       outline.statements.try_emplace(indexOf(node.getBeginLoc()),
                                      StatementPlace{lastTokenOf(&node), visit.isInBlock,
-                                                    isa<clang::DeclStmt>(node), isLoop(node)});
+                                                    isa<clang::DeclStmt>(node), isLoop(node),
+                                                    isa<clang::SwitchCase>(node)});
     if (const auto *block = dyn_cast<clang::CompoundStmt>(&node)) {
       TokenIndex brace = indexOf(block->getRBracLoc());
       outline.statements[brace] = {.lastToken = brace, .isInBlock = true, .isBlockEnd = true};

@@ -26,6 +26,7 @@ struct StatementPlace {
   bool isInBlock = false; ///< False for the unbraced body of an `if` or a loop.
   bool isDeclaration = false;
   bool isLoop = false;
+  bool isCase = false;
   bool isBlockEnd = false;
 };
 
