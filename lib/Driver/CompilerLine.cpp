@@ -75,7 +75,7 @@ Role roleOf(const llvm::opt::Arg &parsed, StringRef firstWord) {
   if (isAnyOf({OPT_D, OPT_U, OPT_I, OPT_iquote, OPT_isystem, OPT_idirafter, OPT_include,
                OPT_imacros, OPT_Wp_COMMA, OPT_Xpreprocessor}))
     return Role::Preprocessor;
-  if (option.matches(OPT_Link_Group) || option.hasFlag(LinkerInput))
+  if (option.matches(OPT_L) || option.hasFlag(LinkerInput))
     return Role::Link;
   return isOwnWarningFlag(firstWord) ? Role::OwnWarning : Role::Other;
 }

@@ -21,8 +21,8 @@ enum class Role {
   Language,     ///< `-x`
   Dependency,   ///< `-MD`, `-MF`...
   Preprocessor, ///< The user's macros, headers and folders of headers.
-  Link,
-  OwnWarning, ///< `-Wno-hmpp-host-only`, which the compiler must not see.
+  Link,         ///< Libraries, their folders, and what is handed to the linker.
+  OwnWarning,   ///< `-Wno-hmpp-host-only`, which the compiler must not see.
   Other,
 };
 
