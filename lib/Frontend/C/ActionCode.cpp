@@ -3,6 +3,7 @@
 #include "CodeletCode.h"
 #include "HostMemory.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -114,8 +115,9 @@ private:
     const StatementPlace &statement = action.statement;
     size_t anchor = action.placed->pragma;
     bool needsBraces = !statement.isInBlock;
-    for (size_t other = anchor;
-         other-- > 0 && log.pragmas[other].nextToken == action.placed->nextToken;) {
+    for (size_t other : llvm::reverse(llvm::seq(anchor))) {
+      if (log.pragmas[other].nextToken != action.placed->nextToken)
+        break;
       Binding binding = bindingOf(log.pragmas[other]);
       if (binding == Binding::ToLoop && statement.isLoop)
         anchor = other;

@@ -18,7 +18,7 @@ std::string widened(llvm::ArrayRef<Token> extent) {
 
 } // namespace
 
-const llvm::StringLiteral hostPrologue =
+constexpr llvm::StringLiteral hostPrologue =
     "#include <hmpp/directives.h>\n"
     "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n"
     "static __inline__ __attribute__((__unused__)) long hmpp_extent(long hmpp_count) {\n"
