@@ -20,19 +20,6 @@ struct OutlinedLoop {
   std::string descriptor;
 };
 
-/// OpenMP counts iterations in the counter's type, which an `int` range can overflow.
-For withSafeCounter(const For &loop) {
-  const bool isSafe = loop.step == 1 && constantValue(loop.begin).value_or(-1) >= 0;
-  if (isSafe || loop.counter->type->bits == 64)
-    return loop;
-  For wide = loop;
-  wide.counter = makeVariable(loop.counter->name + "_long", longType(), loop.counter->location);
-  wide.begin = simplify(convert(loop.begin, longType()));
-  wide.end = simplify(convert(loop.end, longType()));
-  wide.body.insert(wide.body.begin(), declare(loop.counter, reference(wide.counter)));
-  return wide;
-}
-
 /// Whether some iterations may take far longer than others, as in a triangular nest.
 bool isUneven(const For &loop) {
   bool found = false;
@@ -65,7 +52,7 @@ std::map<Variable, Parameter> distinctPointers(const Function &entry) {
 }
 
 OutlinedLoop outline(const Stmt &stmt, const Function &entry) {
-  const Block loop = {makeStmt(withSafeCounter(loopOf(stmt)), stmt->location)};
+  const Block loop = {stmt};
   const std::vector<Variable> captured = freeVariables(loop);
   const std::map<Variable, Parameter> distinct = distinctPointers(entry);
   const bool mayAlias = llvm::any_of(captured, [&](const Variable &variable) {

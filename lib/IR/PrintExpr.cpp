@@ -205,7 +205,16 @@ std::string Printer::declarator(const Type &type, const std::string &name) {
 }
 
 std::string Printer::exact(const Expr &expr) {
-  return aligned(phrase(expr).text);
+  return aligned(unpromoted(expr).text);
+}
+
+/// For where C++ sees the declared type of a bit-field: in `?:`, in braces, and among overloads.
+Phrase Printer::unpromoted(const Expr &expr) {
+  const Expr read = implied::withBitFieldPromoted(expr);
+  const auto *field = read->as<Member>();
+  if (field && !sameType(read->type, field->base->type->record->fields[field->field].type))
+    return cast(read->type, bare(read));
+  return bare(read);
 }
 
 std::string Printer::assigned(const Expr &expr, bool toConstPointer) {
@@ -214,11 +223,11 @@ std::string Printer::assigned(const Expr &expr, bool toConstPointer) {
   const Expr value = implied::byAssignment(expr);
   if (const auto *axis = value->as<Coordinate>())
     return coordinate(*axis).text;
-  return exact(value);
+  return aligned(phrase(value).text);
 }
 
 std::string Printer::condition(const Expr &expr) {
-  return exact(implied::byValue(expr));
+  return aligned(phrase(implied::byValue(expr)).text);
 }
 
 std::vector<std::string> Printer::arguments(const Function &callee,
@@ -264,10 +273,8 @@ Phrase Printer::bare(const Expr &expr) {
     return binary(*operation);
   if (const auto *choice = expr->as<Select>())
     return select(*choice);
-  if (const auto *conversion = expr->as<Convert>()) {
-    const auto *axis = conversion->operand->as<Coordinate>();
-    return cast(expr->type, axis ? coordinate(*axis) : phrase(conversion->operand));
-  }
+  if (expr->is<Convert>())
+    return conversion(expr);
   if (const auto *math = expr->as<MathCall>())
     return mathCall(*math, expr->type);
   if (const auto *helper = expr->as<Call>())
@@ -281,8 +288,20 @@ Phrase Printer::bare(const Expr &expr) {
   return bufferBytes(*expr->as<BufferBytes>());
 }
 
-Phrase Printer::cast(const Type &type, const Phrase &operand) {
-  return {"(" + declarator(type) + ")" + atLeast(Precedence::Prefix, operand), Precedence::Prefix};
+Phrase Printer::cast(const Type &type, const Phrase &operand, bool toConstPointer) {
+  return {(toConstPointer ? "(const " : "(") + declarator(type) + ")" +
+              atLeast(Precedence::Prefix, operand),
+          Precedence::Prefix};
+}
+
+Phrase Printer::conversion(const Expr &expr) {
+  const Expr &operand = expr->as<Convert>()->operand;
+  if (const auto *axis = operand->as<Coordinate>())
+    return cast(expr->type, coordinate(*axis));
+  // Flattening makes some pointer types one.
+  if (expr->type->isPointer() && declarator(expr->type) == declarator(operand->type))
+    return phrase(operand);
+  return cast(expr->type, phrase(operand), expr->type->isPointer() && pointsToConst(operand));
 }
 
 Phrase Printer::unary(const Unary &operation) {
@@ -319,7 +338,7 @@ Phrase Printer::binary(const Binary &operation) {
 Phrase Printer::select(const Select &choice) {
   const auto [whenTrue, whenFalse] = implied::byBalancing(choice.whenTrue, choice.whenFalse, true);
   std::string text = aligned(atLeast(Precedence::Or, phrase(implied::byValue(choice.condition))));
-  text += softSpace + "? " + aligned(atLeast(Precedence::Or, phrase(whenTrue)));
+  text += softSpace + "? " + aligned(atLeast(Precedence::Or, unpromoted(whenTrue)));
   text += softSpace + ": " + (whenFalse->is<Select>() ? phrase(whenFalse).text : exact(whenFalse));
   return {text, Precedence::Conditional};
 }
@@ -353,7 +372,7 @@ Phrase Printer::address(const Expr &expr) {
   }
   // The array may have become a parameter, whose address is another thing.
   if (style.flattensArrays && place->is<Reference>() && place->type->isArray())
-    return cast(expr->type, bare(place));
+    return cast(expr->type, bare(place), pointsToConst(place));
   return {"&" + atLeast(Precedence::Prefix, bare(place)), Precedence::Prefix};
 }
 
@@ -417,7 +436,7 @@ std::optional<std::string> Printer::compoundAssignment(const Assign &assign) {
   if ((op == BinaryOp::Add || op == BinaryOp::Subtract) && amount->type->isSigned &&
       (step == 1 || step == -1))
     return place + ((op == BinaryOp::Add) == (step == 1) ? "++" : "--");
-  return place + " " + operatorFor(op).spelling + "= " + exact(amount);
+  return place + " " + operatorFor(op).spelling + "=" + softSpace + exact(amount);
 }
 
 std::string Printer::effect(const Stmt &stmt) {
@@ -427,7 +446,7 @@ std::string Printer::effect(const Stmt &stmt) {
   if (std::optional<std::string> compound = compoundAssignment(assign))
     return *compound;
   const std::string place = bare(assign.place).text;
-  return place + " = " + assigned(assign.value);
+  return place + " =" + softSpace + assigned(assign.value);
 }
 
 } // namespace hmppc::ir

@@ -114,6 +114,8 @@ bool Printer::pointsToConst(const Expr &pointer) const {
       place = place->is<Member>() ? place->as<Member>()->base : place->as<Index>()->base;
     return pointsToConst(place->is<Index>() ? place->as<Index>()->base : place);
   }
+  if (const auto *cast = pointer->as<Convert>())
+    return pointsToConst(cast->operand);
   if (const auto *choice = pointer->as<Select>())
     return pointsToConst(choice->whenTrue) || pointsToConst(choice->whenFalse);
   return constData.contains(referencedVariable(pointer));

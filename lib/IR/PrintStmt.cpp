@@ -149,7 +149,8 @@ void Printer::printDeclare(const Declare &declare) {
     constData.insert(variable);
   const bool isTable = isConst && type->isArray() && isConstantTable(declare.value);
   const std::string qualifiers = isTable ? "static const " : isConst ? "const " : "";
-  out.line(qualifiers + declarator(type, name) + " = " + assigned(declare.value, isConst) + ";");
+  const std::string equals = declare.value->is<Aggregate>() ? " = " : " =" + softSpace;
+  out.line(qualifiers + declarator(type, name) + equals + assigned(declare.value, isConst) + ";");
 }
 
 void Printer::printIf(const If &first) {

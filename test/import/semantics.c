@@ -118,6 +118,7 @@ static void probe(int x, float f, int n, int m, float grid[n][m], double *out) {
   Packet packet = {x, 100, -3, 2, {1, 2}, {.bytes = {1, 0, 2}}};
   PUT(packet.low - packet.high);
   PUT((unsigned)packet.low - packet.high);
+  PUT((x ? packet.low : packet.sign) - 9 + abs(packet.high));
   PUT(packet.low += 6);
   packet.high /= -2;
   PUT(packet.high + packet.sign + packet.flag + packet.whole);

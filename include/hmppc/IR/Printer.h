@@ -117,6 +117,7 @@ private:
   };
 
   Phrase phrase(const Expr &expr);
+  Phrase unpromoted(const Expr &expr);
   Phrase bare(const Expr &expr);
   Phrase unary(const Unary &operation);
   Phrase binary(const Binary &operation);
@@ -124,7 +125,8 @@ private:
   Phrase element(const Expr &expr);
   Phrase member(const Member &access);
   Phrase address(const Expr &expr);
-  Phrase cast(const Type &type, const Phrase &operand);
+  Phrase conversion(const Expr &expr);
+  Phrase cast(const Type &type, const Phrase &operand, bool toConstPointer = false);
   Phrase aggregate(const Aggregate &values, const Type &type);
   std::string condition(const Expr &expr);
   std::string effect(const Stmt &stmt);
