@@ -23,15 +23,13 @@ STENCIL_FLOPS_PER_POINT = 49
 def output_of(command: list[str | Path], environment: dict[str, str] | None = None) -> str:
     try:
         return subprocess.check_output(command, env=os.environ | (environment or {}), text=True)
-    except (OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"bench: {error}")
+    except OSError as error:
+        sys.exit(f"bench: cannot run {command[0]}: {error.strerror}")
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"bench: {command[0]} failed with status {error.returncode}")
 
 
 def build(options: argparse.Namespace) -> None:
-    nvcc = shutil.which("nvcc")
-    if not nvcc:
-        sys.exit("bench: nvcc is not on the PATH")
-    cuda = Path(nvcc).parent.parent
     folder: Path = options.folder
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -46,9 +44,9 @@ def build(options: argparse.Namespace) -> None:
         emit = f"--emit={folder / 'generated'}"
         output_of([*hmppc, emit, *gcc, *flags, *sources, "-o", folder / name])
 
-    libraries = [f"-L{cuda}/lib64", f"-Wl,-rpath,{cuda}/lib64", "-lcublas", "-lcudart"]
-    source = HERE / "time_ceilings.c"
-    output_of([*gcc, source, f"-I{cuda}/include", *libraries, "-o", folder / "ceilings"])
+    sources = [HERE / "time_ceilings.c", HERE / "measure.c"]
+    libraries = ["-cudart=shared", "-lcublas", "-Xlinker=-rpath=/usr/local/cuda/lib64"]
+    output_of(["nvcc", "-O3", *sources, *libraries, "-o", folder / "ceilings"])
     shutil.copy(__file__, folder)
 
 
