@@ -195,7 +195,9 @@ void Diagnostics::remark(const Location &location, const llvm::Twine &message) {
   state->printOnce(remarkSeverity, location, message);
 }
 
-bool Diagnostics::isExplaining() const { return state->options.explain; }
+bool Diagnostics::isExplaining() const {
+  return state->options.explain;
+}
 
 void Diagnostics::explain(const Location &location, const llvm::Twine &message) {
   if (state->options.explain)
