@@ -131,7 +131,7 @@ private:
     out.line(call("hmpprt_begin_threaded", {run, "&" + callee.descriptor, iterations}).text + ";");
     out.verbatim("#pragma omp parallel");
     out.line(call(callee.function.name, arguments(callee.function, callee.arguments)).text + ";");
-    out.line("hmpprt_end_threaded(" + run + ");");
+    out.line(call("hmpprt_end_threaded", {run}).text + ";");
   }
 
   std::map<const For *, OutlinedLoop> outlined;

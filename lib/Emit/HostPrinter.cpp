@@ -15,7 +15,7 @@ void HostPrinter::printEntry(const Function &entry, const std::string &linkage,
   scratchSlots = 0;
   const std::string body = claimGlobalName(entry.name + "_body");
   printSourceLine(entry.location);
-  printFunction(entry, "static ", body, {"hmpprt_run *" + run});
+  printFunction(entry, "static ", body, {std::string("hmpprt_run *") + run});
   out.blankLine();
 
   std::vector<std::string> values = {"run"};

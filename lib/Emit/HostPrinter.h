@@ -11,8 +11,8 @@ protected:
       : SourcePrinter(unit, "_Bool", restrictName, "static ") {}
 
   /// The name of the `hmpprt_run *` in an entry.
-  static inline const std::string run = "hmpp_run";
-  static inline const std::string hidden = "__attribute__((visibility(\"hidden\")))";
+  static constexpr const char *run = "hmpp_run";
+  static constexpr const char *hidden = "__attribute__((visibility(\"hidden\")))";
   static std::string cpuEntryName(const CodeletCode &codelet) { return codelet.symbol + "_cpu"; }
 
   /// `entry` as a function, then an `hmpprt_entry` called `name` that unpacks its arguments.

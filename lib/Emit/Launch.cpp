@@ -78,7 +78,7 @@ private:
       printEntry(*codelet.gpuEntry, "", codelet.symbol + "_gpu");
     }
     const std::string versions = codelet.symbol + "_versions";
-    out.line(hidden + " hmpprt_entry " + cpuEntryName(codelet) + ";");
+    out.line(hidden + std::string(" hmpprt_entry ") + cpuEntryName(codelet) + ";");
     out.blankLine();
     out.line("static const hmpprt_version " + versions + "[] = {");
     for (const Target target : codelet.targets)

@@ -40,7 +40,7 @@ std::string aligned(const std::string &text) {
 }
 
 std::string commaSeparated(llvm::ArrayRef<std::string> items) {
-  return aligned(llvm::join(items, "," + softSpace));
+  return aligned(llvm::join(items, std::string(",") + softSpace));
 }
 
 std::string onOneLine(llvm::StringRef text) {

@@ -338,8 +338,9 @@ Phrase Printer::binary(const Binary &operation) {
 Phrase Printer::select(const Select &choice) {
   const auto [whenTrue, whenFalse] = implied::byBalancing(choice.whenTrue, choice.whenFalse, true);
   std::string text = aligned(atLeast(Precedence::Or, phrase(implied::byValue(choice.condition))));
-  text += softSpace + "? " + aligned(atLeast(Precedence::Or, unpromoted(whenTrue)));
-  text += softSpace + ": " + (whenFalse->is<Select>() ? phrase(whenFalse).text : exact(whenFalse));
+  text += softSpace + std::string("? ") + aligned(atLeast(Precedence::Or, unpromoted(whenTrue)));
+  text += softSpace + std::string(": ") +
+          (whenFalse->is<Select>() ? phrase(whenFalse).text : exact(whenFalse));
   return {text, Precedence::Conditional};
 }
 

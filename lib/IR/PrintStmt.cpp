@@ -149,7 +149,7 @@ void Printer::printDeclare(const Declare &declare) {
     constData.insert(variable);
   const bool isTable = isConst && type->isArray() && isConstantTable(declare.value);
   const std::string qualifiers = isTable ? "static const " : isConst ? "const " : "";
-  const std::string equals = declare.value->is<Aggregate>() ? " = " : " =" + softSpace;
+  const std::string equals = declare.value->is<Aggregate>() ? " = " : std::string(" =") + softSpace;
   out.line(qualifiers + declarator(type, name) + equals + assigned(declare.value, isConst) + ";");
 }
 

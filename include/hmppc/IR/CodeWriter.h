@@ -8,9 +8,9 @@
 namespace hmppc::ir {
 
 /// A space at which a line may break.
-inline const std::string softSpace = "\x03";
+inline constexpr const char *softSpace = "\x03";
 /// A break to the first column.
-inline const std::string newLine = "\n";
+inline constexpr const char *newLine = "\n";
 
 /// Continuation lines of `text` line up with its start.
 std::string aligned(const std::string &text);
