@@ -110,8 +110,12 @@ Expr simplifyBinary(const Expr &expr, const Binary &node) {
     return simplifyLogic(expr, node);
   if (!node.left->type->isInteger())
     return expr;
-  if (node.op == BinaryOp::Divide && right == 1)
+  bool scales = node.op == BinaryOp::Multiply || node.op == BinaryOp::Divide;
+  bool shifts = node.op == BinaryOp::Add || node.op == BinaryOp::Subtract;
+  if ((scales && right == 1) || (shifts && right == 0))
     return node.left;
+  if ((node.op == BinaryOp::Multiply && left == 1) || (node.op == BinaryOp::Add && left == 0))
+    return node.right;
   if (node.op == BinaryOp::Remainder && right == 1)
     return constant(0, expr->type);
 
@@ -189,9 +193,11 @@ Block simplify(const Block &block) {
       if (isDead && !contains<Label, Case, Goto>({stmt}))
         return guard(branch->condition, branch->whenTrue, branch->whenFalse);
     }
-    if (const auto *loop = stmt->as<For>())
-      if (loop->body.empty() || constantValue(simplify(runsAtAll(*loop))) == 0)
-        return {};
+    const auto *loop = stmt->as<For>();
+    if (loop && (loop->body.empty() || constantValue(simplify(runsAtAll(*loop))) == 0))
+      return {};
+    if (loop && loop->mode == LoopMode::Unrolled && constantTripCount(*loop) == 1)
+      return simplify(substitute(loop->body, {{loop->counter, loop->begin}}));
     return {stmt};
   });
 }

@@ -1,6 +1,7 @@
 #include "Parallelism.h"
 
 #include "hmppc/Analysis/Reductions.h"
+#include "hmppc/IR/Print.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -31,7 +32,10 @@ std::optional<std::string> BandParallelism::obstacle(size_t depth,
   analysis::Verdict verdict = dependences.independence(depth, parallel, Asker::Planner);
   if (verdict.isSafe())
     return std::nullopt;
-  return "in a later iteration, " + describe(verdict.conflict) + ", and they may be one location";
+  if (verdict.conflict.later->is<Reference>())
+    return "'" + ir::toString(verdict.conflict.later) +
+           "' carries a value from one iteration to the next";
+  return "in a later iteration, " + describe(verdict.conflict) + ", and they may be one element";
 }
 
 std::optional<std::string> BandParallelism::checkClaim(const Request &claim, size_t depth,

@@ -156,12 +156,15 @@ Stmt stripMine(const Stmt &stmt, int64_t size, LoopIds &ids) {
   });
 }
 
+const Binary *tileEnd(const For &loop) {
+  bool isNarrowed = loop.end->is<Convert>() && preservesValue(loop.end);
+  const auto *nearer = (isNarrowed ? loop.end->as<Convert>()->operand : loop.end)->as<Binary>();
+  return nearer && nearer->op == (loop.step > 0 ? BinaryOp::Min : BinaryOp::Max) ? nearer : nullptr;
+}
+
 std::optional<int64_t> tileSize(const For &loop) {
-  Polynomial end = Polynomial::of(loop.end);
-  if (end.terms().size() != 1 || end != Polynomial::atom(end.terms().front().factors.front()))
-    return std::nullopt;
-  const auto *nearer = end.terms().front().factors.front()->as<Binary>();
-  if (!nearer || nearer->op != (loop.step > 0 ? BinaryOp::Min : BinaryOp::Max))
+  const Binary *nearer = tileEnd(loop);
+  if (!nearer)
     return std::nullopt;
   Polynomial length = Polynomial::of(nearer->left) - Polynomial::of(loop.begin);
   if (!length.isConstant() || length.constant() % loop.step != 0)

@@ -97,7 +97,9 @@ Block separateFullTiles(const Block &block, LoopIds &ids) {
              .end = constant(*size),
              .body = clone(loop.body, {{loop.counter, counterAt(loop, reference(offset))}}, ids),
              .mode = *size <= longestUnrolledTile ? LoopMode::Unrolled : LoopMode::Serial};
-    Expr isFull = equal(tripCount(loop), constant(*size));
+    const Binary &nearer = *tileEnd(loop);
+    Expr isFull =
+        loop.step > 0 ? lessEqual(nearer.left, nearer.right) : lessEqual(nearer.right, nearer.left);
     return simplify(guard(isFull, {makeStmt(std::move(full), stmt->location)}, {stmt}));
   });
 }

@@ -44,6 +44,9 @@ Checked<ir::Stmt> permute(const ir::Stmt &loop, const std::vector<size_t> &order
 /// `for i` => `for i_tile, in steps of size; for i within the tile`. The outer takes the id.
 ir::Stmt stripMine(const ir::Stmt &loop, int64_t size, ir::LoopIds &ids);
 std::string tileName(const std::string &counter);
+/// The end of `loop`, if that is the nearer of two: its tile's (left) and the whole range's
+/// (right).
+const ir::Binary *tileEnd(const ir::For &loop);
 /// The number of iterations in a full tile, if `loop` runs within one.
 std::optional<int64_t> tileSize(const ir::For &loop);
 
