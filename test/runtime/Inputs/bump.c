@@ -28,7 +28,7 @@ static const hmpprt_kernel kernel = {"bump_1", {"bump.c", 2}, {32, 2, 1}};
 
 static void gpu_entry(hmpprt_run *run, void *const *values, void *result) {
   int *last = hmpprt_scratch(run, 0, sizeof(int));
-  void *arguments[] = {values[0], values[2], values[3], &last};
+  void *arguments[] = {values[0], values[2], values[3], (void *)&last};
   int fetched;
   if (!last)
     return;
@@ -82,7 +82,7 @@ static int by[N], v[N], expected[N];
 
 static void call(const hmpprt_directive *directive, int n, int steps) {
   int *by_address = by, *v_address = v;
-  void *values[] = {&n, &steps, &by_address, &v_address};
+  void *values[] = {&n, &steps, (void *)&by_address, (void *)&v_address};
   long result = by[n - 1];
   if (!directive->is_asynchronous)
     result = -1;
@@ -94,6 +94,8 @@ static void call(const hmpprt_directive *directive, int n, int steps) {
 }
 
 int main(int argc, char **argv) {
+  if (argc < 2)
+    return 2;
   hmpprt_register(&codelet);
   for (int i = 0; i < N; i++) {
     by[i] = i % 7 + 1;

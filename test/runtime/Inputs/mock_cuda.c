@@ -25,7 +25,7 @@ static int card, is_shut_down;
 static _Thread_local int context_depth;
 
 static long setting(const char *name, long otherwise) {
-  return getenv(name) ? atol(getenv(name)) : otherwise;
+  return getenv(name) ? strtol(getenv(name), NULL, 10) : otherwise;
 }
 
 static int fails(const char *function) {
@@ -99,7 +99,8 @@ int cuCtxPushCurrent_v2(void *context) {
 }
 
 int cuCtxPopCurrent_v2(void **context) {
-  assert(context_depth-- > 0);
+  assert(context_depth > 0);
+  context_depth--;
   *context = &card;
   MAY_FAIL();
   return 0;
@@ -134,6 +135,7 @@ static int destroy(void *object) {
 }
 
 int cuStreamCreate(stream **result, unsigned flags) {
+  (void)flags;
   IN_CONTEXT();
   return create(result);
 }
@@ -214,6 +216,7 @@ int cuLaunchKernel(const mock_module *function, unsigned grid_x, unsigned grid_y
 }
 
 int cuEventCreate(event **result, unsigned flags) {
+  (void)flags;
   IN_CONTEXT();
   return create(result);
 }
