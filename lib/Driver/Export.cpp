@@ -21,6 +21,7 @@ std::string buildScript(const Recipe &recipe) {
       << recipe.hostObject << ")\n";
   for (const Words &command : recipe.commands)
     out << quoteForShell(command) << '\n';
+  out << quoteForShell(Words{"rm"} + recipe.parts) << '\n';
   return script;
 }
 

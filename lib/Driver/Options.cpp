@@ -5,8 +5,10 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
 
 namespace hmppc::driver {
@@ -201,6 +203,14 @@ llvm::Expected<Options> parseWithoutCompiler(llvm::ArrayRef<std::string> rest) {
     if (!*wasTaken)
       options.compilerArguments.push_back(rest.consume_front());
   }
+  for (const std::string &input :
+       parseCompilerLine(options.compilerArguments).wordsOf({Role::Input}))
+    if (namesProgram(input) && !llvm::sys::fs::exists(input) && !StringRef(input).contains('/') &&
+        llvm::sys::findProgramByName(input))
+      return llvm::createStringError("'" + options.compilerArguments.front() +
+                                     "' is not an option of hmppc; put the compiler's options "
+                                     "after '" +
+                                     input + "'");
   return options;
 }
 

@@ -134,13 +134,13 @@ Recipe recipeFor(const Translation &translation, const Words &debugFlags, Sessio
                    .hostCommand = hostCommand(unit.sourceName, session),
                    .object = unit.stem + ".o"};
   recipe.files[recipe.hostSource] = translation.host.main;
-  Words objects = {recipe.hostObject};
+  recipe.parts = {recipe.hostObject};
   auto addPart = [&](StringRef part, StringRef extension, std::string text, const Words &flags) {
     std::string source = (unit.stem + part + extension).str();
-    objects.push_back((unit.stem + part + ".o").str());
+    recipe.parts.push_back((unit.stem + part + ".o").str());
     recipe.files[source] = std::move(text);
     recipe.commands.push_back(generatedCodeCommand(debugFlags, session) + flags +
-                              Words{source, "-o", objects.back()});
+                              Words{source, "-o", recipe.parts.back()});
   };
 
   if (hasTarget(unit, Target::Cuda) || hasTarget(unit, Target::Emulator))
@@ -155,7 +155,7 @@ Recipe recipeFor(const Translation &translation, const Words &debugFlags, Sessio
   }
   // The linker itself, because wrappers such as mpicc add their libraries to `cc -r`.
   std::string linker = session.askCompiler("-print-prog-name=ld");
-  recipe.commands.push_back(Words{linker, "-r"} + objects + Words{"-o", recipe.object});
+  recipe.commands.push_back(Words{linker, "-r"} + recipe.parts + Words{"-o", recipe.object});
   return recipe;
 }
 

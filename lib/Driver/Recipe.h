@@ -14,6 +14,7 @@ struct Recipe {
   Words hostCommand;
   /// These run in the folder, with the runtime's headers under `hmpp/`; the last makes `object`.
   std::vector<Words> commands;
+  Words parts; ///< The objects that are joined into `object`.
   std::string object;
 };
 
