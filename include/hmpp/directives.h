@@ -9,6 +9,8 @@ extern "C" {
 #endif
 
 #define HMPPRT_UNKNOWN_SIZE (-1L)
+#define HMPPRT_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define HMPPRT_MAX(a, b) ((a) < (b) ? (b) : (a))
 
 enum hmpprt_io { HMPPRT_IO_UNSET, HMPPRT_IO_IN, HMPPRT_IO_OUT, HMPPRT_IO_INOUT, HMPPRT_IO_NONE };
 
@@ -45,6 +47,9 @@ typedef struct hmpprt_codelet {
   void (*original)(void *const *values, void *result);
   const hmpprt_code *code; /* Null if it stays on the host: its transfers then do nothing. */
   int is_static;           /* No other file's callsite can mean this function. */
+  /* Equal in the copies that several files make of a codelet in a header, which are one label.
+     May be null. */
+  const char *digest;
 } hmpprt_codelet;
 
 /* What one directive says of one argument. */
@@ -56,7 +61,7 @@ typedef struct hmpprt_argument {
   enum hmpprt_io io;
   enum hmpprt_transfer transfer;
   /* The host memory (of a scalar, its address), or null. An inferred address or size comes from a
-     callsite's text or a variable's name, and yields to one that an earlier clause stated. */
+     callsite's text or a variable's name, and may yield to one that an earlier clause stated. */
   const volatile void *address;
   int is_address_inferred;
   long elements;

@@ -59,7 +59,12 @@ Name expectLabel(Cursor &cursor, llvm::StringRef what) {
   if (!canBeLabel(cursor.peek()))
     cursor.failExpecting(what);
   const Token &token = cursor.take();
-  return {token.text, token.location};
+  Name label{token.text, token.location};
+  while (cursor.peek().is("-") && canBeLabel(cursor.peek(1))) {
+    cursor.take();
+    label.text += "-" + cursor.take().text;
+  }
+  return label;
 }
 
 class HostParser {
@@ -337,7 +342,9 @@ void parseGroupAndLabel(Cursor &cursor, HostDirective &directive) {
     directive.group = expectLabel(cursor, "a group's name");
     cursor.expect(">");
   }
-  if (canBeLabel(cursor.peek()) && (!formNamed(cursor.peek()) || formNamed(cursor.peek(1))))
+  bool isKeyword =
+      formNamed(cursor.peek()) && !formNamed(cursor.peek(1)) && !cursor.peek(1).is("-");
+  if (canBeLabel(cursor.peek()) && !isKeyword)
     directive.label = expectLabel(cursor, "a label");
 }
 

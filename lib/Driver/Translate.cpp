@@ -52,6 +52,8 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
     reportRefusal(codelet, *refusal, session);
     return {};
   }
+  if (codelet.doubt)
+    reportRefusal(codelet, *codelet.doubt, session);
   std::vector<Target> targets = targetsOf(codelet, session);
   std::variant<CompiledCodelet, Refusal> result =
       compileCodelet(std::get<ir::Function>(codelet.body), llvm::any_of(targets, runsKernels),

@@ -29,6 +29,8 @@ llvm::StringRef nameOf(Warning kind) {
     return "hmpp-ignored-directive";
   case Warning::NoCallsite:
     return "hmpp-no-callsite";
+  case Warning::SizeRank:
+    return "hmpp-size-rank";
   case Warning::RetiredTarget:
     return "hmpp-retired-target";
   case Warning::NoNvcc:

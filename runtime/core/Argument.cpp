@@ -32,6 +32,11 @@ std::string Argument::elements(std::size_t bytes) const {
   return text(bytes / parameter.element_bytes, " elements");
 }
 
+std::string Argument::unknownSize() const {
+  return text("the size of ", subject(), " is not known yet; add args[", parameter.name,
+              "].size={...} here or on an allocate");
+}
+
 void Argument::stopTooSmall(Position position, std::size_t given, std::size_t needed) const {
   stop(position, text(subject(), " was given a size of ", elements(given), ", but ",
                       elements(needed), " are needed here"));
@@ -46,7 +51,23 @@ void Argument::remember(const Clauses &clauses) {
   if (clauses.statedAddress) {
     state.statedAddress = clauses.statedAddress;
     state.latestAddress = clauses.statedAddress;
+    state.wasCalledSinceAddress = false;
   }
+}
+
+std::optional<void *> Argument::addressToLoad(const Clauses &clauses) const {
+  // An `addr` speaks for the next call. Later calls may pass other memory, which their text tells.
+  if (state.wasCalledSinceAddress && clauses.inferredAddress)
+    return clauses.inferredAddress;
+  return firstOf(state.statedAddress, clauses.inferredAddress, state.latestAddress);
+}
+
+/// The callsite may yet give the size, or else the original function runs on the host's array.
+void Argument::leaveLoadToCall(Position position, void *host) {
+  if (!std::exchange(hasWarnedOfLateLoad, true))
+    warn(position, text(unknownSize(), "; until then the callsite reads the host's array"));
+  state.latestAddress = host;
+  state.bypassedAt = host;
 }
 
 hmpprt_io Argument::ioAt(const Clauses &clauses) const {
@@ -85,8 +106,7 @@ ArrayPlan Argument::reserve(Position position, void *host, std::size_t bytes,
 
 ArrayPlan Argument::planTransfer(Position position, std::optional<void *> host, Size bytes) {
   if (!bytes)
-    stop(position, text("the size of ", subject(), " is not known yet; add args[", parameter.name,
-                        "].size={...} here or on an allocate"));
+    stop(position, unknownSize());
   if (*bytes > 0 && !host.value_or(nullptr))
     stop(position, text("the host address of ", subject(), " is null or not known yet; add args[",
                         parameter.name, "].addr=\"...\""));
@@ -125,7 +145,7 @@ std::optional<ArrayPlan> Argument::load(const Clauses &clauses) {
   if (!clauses.isMoved)
     return std::nullopt;
 
-  auto host = firstOf(state.statedAddress, clauses.inferredAddress, state.latestAddress);
+  std::optional<void *> host = addressToLoad(clauses);
   if (!parameter.is_array) {
     if (host.value_or(nullptr))
       state.scalar = capture(*host, parameter.element_bytes);
@@ -135,8 +155,16 @@ std::optional<ArrayPlan> Argument::load(const Clauses &clauses) {
     return std::nullopt;
   }
 
+  // The size that a load stated for one array says nothing of another.
+  bool isOtherArray = state.loadedAddress && host != state.loadedAddress;
+  if (isOtherArray && !clauses.statedBytes && clauses.inferredBytes)
+    state.statedBytes = state.allocatedBytes;
   Size bytes = firstOf(state.statedBytes, clauses.inferredBytes, constantBytes(clauses.position),
                        state.latestBytes);
+  if (!bytes && host.value_or(nullptr)) {
+    leaveLoadToCall(clauses.position, *host);
+    return std::nullopt;
+  }
   ArrayPlan plan = planTransfer(clauses.position, host, bytes);
   plan.uploads = true;
   state.latestAddress = host;
@@ -184,9 +212,12 @@ std::optional<ArrayPlan> Argument::store(const Clauses &clauses) {
 
 ArgumentPlan Argument::passScalar(const Clauses &clauses, void *actual) {
   remember(clauses);
-  if (state.scalar.empty() || (movesAtCall(clauses) && !clauses.isPreloaded))
-    state.scalar = capture(actual, parameter.element_bytes);
-  ArgumentPlan plan{.array = {.name = parameter.name}, .scalar = state.scalar};
+  state.wasCalledSinceAddress = !clauses.statedAddress;
+  std::vector<std::byte> passed = capture(actual, parameter.element_bytes);
+  if (movesAtCall(clauses) && !clauses.isPreloaded)
+    state.scalar = passed;
+  ArgumentPlan plan{.array = {.name = parameter.name},
+                    .scalar = state.scalar.empty() ? passed : state.scalar};
   if (isHidden) {
     // An array argument may point at a file-scope variable.
     plan.isAutomatic = true;
@@ -224,6 +255,7 @@ Argument::Size Argument::sizeAtCall(const Clauses &clauses, void *host, Size dec
 ArgumentPlan Argument::passArray(const Clauses &clauses, void *actual, Size declared,
                                  bool isAsynchronous) {
   remember(clauses);
+  state.wasCalledSinceAddress = !clauses.statedAddress;
   void *host = clauses.statedAddress.value_or(actual);
   state.latestAddress = host;
   bool moves = movesAtCall(clauses);

@@ -43,14 +43,17 @@ private:
     std::size_t capacity = 0;
     void *loadedAddress = nullptr;
     std::size_t loadedBytes = 0;
+    bool wasCalledSinceAddress = false;
     bool exists = false;
     bool wasUploaded = false;
-    /// The last call went past the buffer, and left the value at this host address.
+    /// The last call or load went past the buffer, and left the value at this host address.
     void *bypassedAt = nullptr;
     std::vector<std::byte> scalar;
   };
 
   void remember(const Clauses &clauses);
+  std::optional<void *> addressToLoad(const Clauses &clauses) const;
+  void leaveLoadToCall(Position position, void *host);
   hmpprt_io ioAt(const Clauses &clauses) const;
   bool movesAtCall(const Clauses &clauses) const;
   Size constantBytes(Position position) const;
@@ -61,6 +64,7 @@ private:
 
   std::string subject() const;
   std::string elements(std::size_t bytes) const;
+  std::string unknownSize() const;
   [[noreturn]] void stopTooSmall(Position position, std::size_t given, std::size_t needed) const;
   [[noreturn]] void stopReleased(Position position) const;
 
@@ -72,6 +76,7 @@ private:
   std::optional<Position> releasedAt;
   bool wasUploadReleased = false;
   bool hasWarnedOfSize = false;
+  bool hasWarnedOfLateLoad = false;
 };
 
 } // namespace hmpprt

@@ -4,7 +4,9 @@
 #include "core/Registry.h"
 #include "core/Settings.h"
 
+#include <algorithm>
 #include <climits>
+#include <utility>
 
 namespace hmpprt {
 
@@ -31,7 +33,9 @@ CallPlan Label::planCall(const hmpprt_directive &directive, void *const *values,
   constexpr long Undescribed = LONG_MIN;
   std::size_t count = arguments.size();
   std::vector<Clauses> clauses = gatherClauses(directive, codelet);
-  CallPlan plan{&codelet, std::vector<ArgumentPlan>(count), result};
+  // Each file's copy of a codelet in a header has that file's static variables.
+  const hmpprt_codelet &copy = directive.codelet ? *directive.codelet : codelet;
+  CallPlan plan{&copy, std::vector<ArgumentPlan>(count), result};
 
   // Sizes follow the scalars that the body will see, which may have been loaded earlier.
   std::vector<void *> seen(values, values + codelet.formal_count);
@@ -43,8 +47,8 @@ CallPlan Label::planCall(const hmpprt_directive &directive, void *const *values,
     seen[i] = plan.arguments[i].scalar.data();
   }
   std::vector<long> elements(count, Undescribed);
-  if (codelet.describe)
-    codelet.describe(seen.data(), elements.data());
+  if (copy.describe)
+    copy.describe(seen.data(), elements.data());
 
   for (int i = 0; i < static_cast<int>(count); ++i) {
     const hmpprt_parameter &parameter = codelet.parameters[i];
@@ -75,7 +79,14 @@ void Label::callsite(const hmpprt_directive &directive, void *const *values, voi
   std::lock_guard lock(mutex);
   CallPlan plan = planCall(directive, values, result);
   if (auto reason = reasonForOriginal(plan)) {
-    log(position, text(describe(codelet), ": ", *reason, "; fallback to the host"));
+    std::string message = text(describe(codelet), ": ", *reason, "; fallback to the host");
+    bool lacksSize = !std::ranges::all_of(plan.arguments, &ArgumentPlan::isSized);
+    if (lacksSize && settings().forbidsFallback)
+      stop(position, text(settings().fallbackBan(), ", but in ", describe(codelet), " ", *reason));
+    if (lacksSize && !std::exchange(hasWarnedOfSize, true))
+      warn(position, message);
+    else
+      log(position, message);
     // Never in the background: the original reads file-scope variables where they are.
     worker.wait();
     callOriginalInstead(position, plan, workspace);

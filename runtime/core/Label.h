@@ -34,6 +34,7 @@ private:
   Workspace workspace; ///< Belongs to the worker while that has tasks.
   Worker worker;
   bool delaysWork = false;
+  bool hasWarnedOfSize = false;
 };
 
 } // namespace hmpprt

@@ -7,6 +7,13 @@
 #include <utility>
 
 namespace hmpprt {
+namespace {
+
+bool areCopies(const hmpprt_codelet &a, const hmpprt_codelet &b) {
+  return a.digest && b.digest && std::string_view(a.digest) == b.digest;
+}
+
+} // namespace
 
 Registry &registry() {
   static auto *instance = new Registry;
@@ -19,10 +26,20 @@ Registry::Registry() {
 }
 
 Label &Registry::labelOf(const hmpprt_codelet &codelet) {
-  auto [entry, isNew] = labels.try_emplace(&codelet, codelet);
-  if (isNew)
-    codelets.emplace(Name(codelet.group, codelet.label), &codelet);
-  return entry->second;
+  std::shared_ptr<Label> &label = labels[&codelet];
+  if (label)
+    return *label;
+  Name name(codelet.group, codelet.label);
+  auto [begin, end] = codelets.equal_range(name);
+  auto copy = std::find_if(begin, end,
+                           [&](const auto &entry) { return areCopies(*entry.second, codelet); });
+  if (copy != end) {
+    label = labels.at(copy->second);
+  } else {
+    label = std::make_shared<Label>(codelet);
+    codelets.emplace(name, &codelet);
+  }
+  return *label;
 }
 
 void Registry::add(const hmpprt_codelet &codelet) {

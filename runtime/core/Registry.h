@@ -41,7 +41,7 @@ private:
 
   const pid_t process = getpid();
   std::mutex mutex;
-  std::map<const hmpprt_codelet *, Label> labels;
+  std::map<const hmpprt_codelet *, std::shared_ptr<Label>> labels;
   std::multimap<Name, const hmpprt_codelet *> codelets;
   std::map<Name, Undefined> undefined;
   std::set<const hmpprt_codelet *> asynchronousCodelets;

@@ -15,6 +15,8 @@ struct Codelet {
   std::vector<Target> targets; ///< From `target=`, in order. Empty if it is not given.
   /// The formals in order, then the hidden arguments; or why the codelet stays on the host.
   std::variant<ir::Function, Refusal> body;
+  /// Why it stays on the host unless a directive in another file helps. It is compiled anyway.
+  std::optional<Refusal> doubt;
 };
 
 /// What became of a codelet.

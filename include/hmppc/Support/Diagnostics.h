@@ -17,6 +17,7 @@ enum class Warning {
   IllegalDirective, ///< A loop directive would change the result.
   IgnoredDirective, ///< A loop directive cannot be applied to this code.
   NoCallsite,       ///< Data is moved for a codelet that is never called.
+  SizeRank,         ///< A size may count rows where it must count elements.
   RetiredTarget,
   NoNvcc,
 };

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace hmppc::frontend {
@@ -14,6 +15,17 @@ std::string widened(llvm::ArrayRef<Token> extent) {
   bool isProduct = extent.size() > 2 && extent[0].kind != Token::Kind::Punctuation &&
                    extent[0].text != "sizeof" && extent[1].is("*");
   return (isProduct ? "(long)(1L * " : "(long)(") + directive::spell(extent) + ")";
+}
+
+std::string multiply(llvm::ArrayRef<std::string> factors, const Rows &rows) {
+  std::string product = llvm::join(factors, " * ");
+  if (factors.size() != rows.rank)
+    return product;
+  std::string whole = llvm::formatv("{0} * {1}L", factors.front(), rows.elements);
+  // The bounds keep a size whose extents are in the wrong order as it is.
+  if (rows.allElements > 0)
+    whole = llvm::formatv("HMPPRT_MIN({0}, {1}L)", whole, rows.allElements);
+  return llvm::formatv("HMPPRT_MAX({0}, {1})", product, whole);
 }
 
 } // namespace
@@ -65,18 +77,18 @@ std::vector<const Token *> freeNames(llvm::ArrayRef<Token> expression) {
   return names;
 }
 
-std::string productOf(llvm::ArrayRef<directive::Tokens> extents) {
+std::string productOf(const SizeFormula &size) {
   std::vector<std::string> factors;
-  for (const directive::Tokens &extent : extents)
+  for (const directive::Tokens &extent : size.extents)
     factors.push_back("hmpp_extent(" + widened(extent) + ")");
-  return llvm::join(factors, " * ");
+  return multiply(factors, size.rows);
 }
 
 std::optional<std::string>
 productOf(const SizeFormula &size,
           llvm::function_ref<std::optional<std::string>(unsigned formal)> valueOf) {
-  std::vector<directive::Tokens> extents = size.extents;
-  for (directive::Tokens &extent : extents)
+  SizeFormula withValues = size;
+  for (directive::Tokens &extent : withValues.extents)
     for (const Token *name : freeNames(extent)) {
       auto formal = size.formals.find(name->text);
       if (formal == size.formals.end())
@@ -86,17 +98,17 @@ productOf(const SizeFormula &size,
         return std::nullopt;
       extent[name - extent.data()].text = "(" + *value + ")";
     }
-  return productOf(extents);
+  return productOf(withValues);
 }
 
-std::string constantProductOf(llvm::ArrayRef<directive::Tokens> extents) {
+std::string constantProductOf(const SizeFormula &size) {
   std::vector<std::string> factors;
-  for (const directive::Tokens &extent : extents) {
+  for (const directive::Tokens &extent : size.extents) {
     std::string factor = widened(extent);
     bool isLiteral = extent.size() == 1 && extent.front().kind == Token::Kind::Number;
     factors.push_back(isLiteral ? factor : "(" + factor + " < 0 ? 0 : " + factor + ")");
   }
-  return llvm::join(factors, " * ");
+  return multiply(factors, size.rows);
 }
 
 } // namespace hmppc::frontend

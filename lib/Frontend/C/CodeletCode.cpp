@@ -25,14 +25,15 @@ public:
     std::string text = describeFunction() + originalFunction() + parameters;
     if (hasCode)
       text += "extern const hmpprt_code " + outcome.codeSymbol + ";\n";
-    text += formatv(
-        "static const hmpprt_codelet {0} = {{\n"
-        "    {1}, \"\", {2}, {3}, {4}, {5}, {6}, {7},\n"
-        "    hmpp_describe_{8}, hmpp_original_{8}, {9}, {10}};\n",
-        descriptorName(label), positionInitialiser(label.location), stringLiteral(label.name),
-        stringLiteral(signature.name), signature.formals.size(), codelet.hidden.size(),
-        parameters.empty() ? "0" : "hmpp_parameters_" + label.symbol, signature.resultBytes,
-        label.symbol, hasCode ? "&" + outcome.codeSymbol : "0", int(signature.isStatic));
+    text +=
+        formatv("static const hmpprt_codelet {0} = {{\n"
+                "    {1}, \"\", {2}, {3}, {4}, {5}, {6}, {7},\n"
+                "    hmpp_describe_{8}, hmpp_original_{8}, {9}, {10}, {11}};\n",
+                descriptorName(label), positionInitialiser(label.location),
+                stringLiteral(label.name), stringLiteral(signature.name), signature.formals.size(),
+                codelet.hidden.size(), parameters.empty() ? "0" : "hmpp_parameters_" + label.symbol,
+                signature.resultBytes, label.symbol, hasCode ? "&" + outcome.codeSymbol : "0",
+                int(signature.isStatic), hasCode ? stringLiteral(codelet.digest) : "0");
     // The first priority that is open to programs, whose own constructors may hold directives.
     return text + formatv("\n__attribute__((__constructor__(101))) static void "
                           "hmpp_register_{0}(void) {{\n  hmpprt_register(&{1});\n}\n",
@@ -51,7 +52,7 @@ private:
       if (hidden.isArray) {
         holder = formatv("hmpp_address_{0}", index);
         text += formatv("  static const volatile void *{0} = &{1};\n", holder, hidden.name);
-        statements += setElements(index, productOf(hidden.declaredSize->extents));
+        statements += setElements(index, productOf(*hidden.declaredSize));
       }
       statements += formatv("  hmpp_values[{0}] = (void *)&{1};\n", index, holder);
     }
@@ -121,12 +122,12 @@ private:
     const std::string unknown = "HMPPRT_UNKNOWN_SIZE";
     std::string rows;
     for (auto [index, formal] : llvm::enumerate(signature.formals))
-      rows += row(formal, index, label.properties[index],
-                  codelet.hasConstantSize[index] ? constantProductOf(label.sizeOf(index)->extents)
-                                                 : unknown);
+      rows +=
+          row(formal, index, label.properties[index],
+              codelet.hasConstantSize[index] ? constantProductOf(*label.sizeOf(index)) : unknown);
     for (auto [number, hidden] : llvm::enumerate(codelet.hidden))
       rows += row(hidden, signature.formals.size() + number, {},
-                  hidden.isArray ? constantProductOf(hidden.declaredSize->extents) : unknown);
+                  hidden.isArray ? constantProductOf(*hidden.declaredSize) : unknown);
     if (rows.empty())
       return "";
     return "__extension__ static const hmpprt_parameter hmpp_parameters_" + label.symbol +

@@ -10,6 +10,7 @@ struct DefinedCodelet {
   Label label;
   std::vector<Parameter> hidden;
   std::vector<bool> hasConstantSize; ///< For each formal.
+  std::string digest;                ///< Of what it does and where it stands.
 };
 
 /// The name of the label's `hmpprt_codelet`.

@@ -141,8 +141,7 @@ HostMemory findHostMemory(const Action &action, const Argument &argument,
   } else if (infers) {
     memory.address = finder.inferAddress(argument).value_or("");
     memory.isAddressInferred = !memory.address.empty();
-    // Only for a static function does this file hold every directive that could state it.
-    if (memory.address.empty() && argument.isListed && formal && action.label->signature.isStatic &&
+    if (memory.address.empty() && argument.isListed && formal && action.label->isConfinedToFile() &&
         !program.anyActionGives(*action.label, *argument.formal,
                                 [](const auto &other) { return other.address.has_value(); }))
       diagnostics.error(argument.location,
@@ -153,10 +152,10 @@ HostMemory findHostMemory(const Action &action, const Argument &argument,
   }
 
   if (!stated.size.empty()) {
-    std::vector<directive::Tokens> extents;
+    SizeFormula size{.rows = formal ? formal->rows : Rows()};
     for (const directive::HostExpression &extent : stated.size)
-      extents.push_back(extent.written);
-    memory.elements = productOf(extents);
+      size.extents.push_back(extent.written);
+    memory.elements = productOf(size);
   } else if (infers) {
     memory.elements = finder.inferSize(argument).value_or("");
     if (memory.elements.empty())

@@ -1,6 +1,7 @@
 #include "Labels.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 #include <set>
 
@@ -151,6 +152,19 @@ private:
     return selected;
   }
 
+  /// A product or a number may well count all the elements; `size={n}` likely counts rows.
+  void checkRank(llvm::ArrayRef<directive::HostExpression> size, const Parameter &formal) {
+    if (size.size() != 1 || formal.rows.rank < 2)
+      return;
+    const directive::Tokens &extent = size.front().expanded;
+    if (llvm::any_of(extent, std::mem_fn(&directive::Token::isWord)) &&
+        llvm::none_of(extent, [](const directive::Token &token) { return token.is("*"); }))
+      diagnostics.warn(Warning::SizeRank, size.front().written.front().location,
+                       "this size counts the elements of " + quoted(formal.name) +
+                           ", not its rows; give all " + llvm::Twine(formal.rows.rank) +
+                           " extents");
+  }
+
   /// Adds up the clauses. Those on `*` come first, so that those on names override them.
   std::vector<Argument> argumentsOf(const HostDirective &directive, const Label *label) {
     std::vector<Argument> arguments;
@@ -161,6 +175,8 @@ private:
           if (forAll != (selector.kind == Selector::Kind::All))
             continue;
           for (Argument &selected : select(selector, label)) {
+            if (label && label->signature.areFormalsKnown)
+              checkRank(clause.properties.size, label->signature.formals[*selected.formal]);
             auto [place, isNew] =
                 places.try_emplace({selected.name, selected.formal}, arguments.size());
             Argument &argument =
@@ -289,7 +305,7 @@ private:
       return found == program.actions.end() ? nullptr : &*found;
     };
     const Action *store = find(HostKind::DelegatedStore);
-    if (label.signature.isStatic && store && find(HostKind::AdvancedLoad) &&
+    if (label.isConfinedToFile() && store && find(HostKind::AdvancedLoad) &&
         !find(HostKind::Callsite))
       diagnostics.warn(Warning::NoCallsite, store->directive().location,
                        describeLabel(label.name) +
@@ -307,12 +323,16 @@ private:
 
 } // namespace
 
+bool Label::isInHeader() const {
+  return location.isKnown() && llvm::sys::path::extension(*location.file).starts_with(".h");
+}
+
 std::optional<SizeFormula> Label::sizeOf(unsigned formal) const {
   if (!signature.formals[formal].isArray)
     return std::nullopt;
   if (properties[formal].size.empty())
     return signature.formals[formal].declaredSize;
-  SizeFormula size{.formals = signature.formalsByName};
+  SizeFormula size{.formals = signature.formalsByName, .rows = signature.formals[formal].rows};
   for (const directive::HostExpression &extent : properties[formal].size)
     size.extents.push_back(extent.expanded);
   return size;

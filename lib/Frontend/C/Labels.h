@@ -18,6 +18,9 @@ struct Label {
   bool isAsynchronous = false;
   std::vector<directive::ArgumentProperties> properties; ///< For each formal.
 
+  bool isInHeader() const;
+  /// No other file has a directive that belongs to it.
+  bool isConfinedToFile() const { return signature.isStatic && !isInHeader(); }
   /// From a `size` clause, or else from the declarator.
   std::optional<SizeFormula> sizeOf(unsigned formal) const;
 };

@@ -78,6 +78,22 @@ std::optional<SizeFormula> declaredSize(const FunctionDecl &function, unsigned i
   return size;
 }
 
+Rows rowsOf(const clang::ParmVarDecl &parameter) {
+  const ASTContext &context = parameter.getASTContext();
+  QualType row = parameter.getType()->getPointeeType();
+  if (row.isNull() || !row->isConstantArrayType() || row->isVariablyModifiedType())
+    return {};
+  Rows rows{.rank = 1, .elements = 1};
+  for (const auto *array = context.getAsConstantArrayType(row); array;
+       array = context.getAsConstantArrayType(array->getElementType())) {
+    ++rows.rank;
+    rows.elements *= array->getSExtSize();
+  }
+  if (const auto *whole = context.getAsConstantArrayType(parameter.getOriginalType()))
+    rows.allElements = whole->getSExtSize() * rows.elements;
+  return rows;
+}
+
 bool statesFormals(const FunctionDecl &function) {
   return function.hasWrittenPrototype() || function.getNumParams() > 0 ||
          function.isThisDeclarationADefinition();
@@ -142,6 +158,7 @@ Signature signatureOf(const FunctionDecl &annotated, const TokenLog &log) {
     if (formal.name.empty())
       formal.name = declared->getNameAsString();
     formal.location = locate(declared->getLocation(), log.sources());
+    formal.rows = rowsOf(*declared);
     formal.isUsed = !signature.definition || declared->isReferenced();
     for (const FunctionDecl *other : declarations)
       if (!formal.declaredSize)

@@ -27,6 +27,7 @@ struct Parameter {
   std::string passedType;
   std::string exactType; ///< `passedType`, if the exact one depends on other parameters.
   std::optional<SizeFormula> declaredSize;
+  Rows rows;
 };
 
 /// What host code needs to know of a codelet's function.

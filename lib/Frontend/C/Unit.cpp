@@ -3,6 +3,11 @@
 #include "ActionCode.h"
 #include "CodeletCode.h"
 #include "Import.h"
+#include "hmppc/IR/Print.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/MD5.h>
+#include <llvm/Support/Path.h>
 
 #include <set>
 
@@ -59,6 +64,21 @@ void report(const directive::Parsed &parsed, Diagnostics &diagnostics) {
   for (const directive::Name &target : parsed.retiredTargets)
     diagnostics.warn(Warning::RetiredTarget, target.location,
                      "the target '" + target.text + "' is retired, and is passed over");
+}
+
+/// Files may reach one header by different paths, and under macros that make it another program.
+std::string digestOf(const Label &label, const ir::Function &function) {
+  llvm::MD5 hash;
+  if (label.location.isKnown())
+    hash.update(llvm::sys::path::filename(*label.location.file));
+  hash.update(std::to_string(label.location.line));
+  hash.update(ir::toString(function));
+  for (auto [index, formal] : llvm::enumerate(label.signature.formals)) {
+    hash.update(" " + std::to_string(formal.elementBytes));
+    if (std::optional<SizeFormula> size = label.sizeOf(index))
+      hash.update(productOf(*size));
+  }
+  return hash.final().digest().str().str();
 }
 
 class UnitBuilder {
@@ -119,8 +139,27 @@ private:
       std::optional<SizeFormula> size = defined.label.sizeOf(index);
       defined.hasConstantSize.push_back(size && isConstant(*size));
     }
-    unit.imported.push_back(
-        {label.name, label.location, label.targets, import(label, defined.hidden)});
+    Codelet &codelet = unit.imported.emplace_back(
+        Codelet{label.name, label.location, label.targets, import(label, defined.hidden)});
+    const auto *function = std::get_if<ir::Function>(&codelet.body);
+    if (!function)
+      return;
+    defined.digest = digestOf(label, *function);
+
+    std::optional<Refusal> unknownSize = findUnknownSize(label);
+    if (!isCalledOnlyElsewhere(label) && unknownSize)
+      codelet.body = *unknownSize;
+    else if (!label.isInHeader() && unknownSize)
+      codelet.doubt = {unknownSize->location,
+                       unknownSize->reason +
+                           ", without which only a callsite that states it is offloaded"};
+  }
+
+  /// The directives beside those callsites may give sizes.
+  bool isCalledOnlyElsewhere(const Label &label) const {
+    return !label.isConfinedToFile() && llvm::none_of(program.actions, [&](const Action &action) {
+      return action.label == &label && action.is(directive::HostKind::Callsite);
+    });
   }
 
   bool isConstant(const SizeFormula &size) const {
@@ -165,7 +204,7 @@ private:
     if (const auto *refusal = std::get_if<Refusal>(&result))
       return *refusal;
     for (const std::optional<Refusal> &refusal :
-         {label.signature.refusal, findActionInHelper(definition), findUnknownSize(label)})
+         {label.signature.refusal, findActionInHelper(definition)})
       if (refusal)
         return *refusal;
 
