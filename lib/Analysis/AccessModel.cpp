@@ -2,6 +2,7 @@
 
 #include "hmppc/Analysis/Strides.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/IR/Loops.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -12,6 +13,7 @@ using namespace ir;
 namespace {
 
 constexpr unsigned mostSplits = 6;
+constexpr int64_t manyIterations = 64;
 
 VariableSet sidedVariables(const AccessList &list) {
   VariableSet variables = list.unknowns;
@@ -172,9 +174,11 @@ isl::set AccessModel::invariantsOf(const isl::set &set) const {
 
 isl::set AccessModel::realisticInvariants(const Access &access) {
   isl::set realistic = domain(access, Side::First);
-  for (const Expr &isLong : access.longLoops)
+  for (const For &loop : access.headers) {
+    Expr isLong = lessEqual(constant(manyIterations), tripCount(loop));
     if (isl::set longer = realistic.intersect(sets.holds(isLong, Side::First)); !longer.is_empty())
       realistic = longer;
+  }
   return invariantsOf(realistic);
 }
 
@@ -191,10 +195,14 @@ Expr AccessModel::conditionAgainst(const isl::set &bad, const isl::set &realisti
     };
     return llvm::any_of(variablesOf(unknown), isLocal) || llvm::any_of(unknown.factors, isAwkward);
   };
-  isl::set good = sets.eliminate(bad, isUntestable).complement();
+  // A test without divisions is a little stricter, and much simpler.
+  auto testable = [&](const isl::set &set) {
+    return isl::manage(isl_set_remove_divs(sets.eliminate(set, isUntestable).release()));
+  };
+  isl::set good = testable(bad).complement();
   if (good.intersect(realistic).is_empty())
     return nullptr;
-  return sets.toExpr(good.gist(sets.eliminate(relevant, isUntestable)).coalesce());
+  return sets.toExpr(good.gist(testable(relevant)).coalesce());
 }
 
 } // namespace hmppc::analysis

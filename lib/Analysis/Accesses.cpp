@@ -12,7 +12,6 @@ using namespace ir;
 
 namespace {
 
-constexpr int64_t manyIterations = 64;
 /// Keeps chains of definitions from doubling an expression at each link.
 constexpr unsigned largestDefinition = 100;
 
@@ -99,7 +98,7 @@ private:
     if (int64_t stride = std::abs(loop.step); stride != 1)
       constrain(
           equal(binary(BinaryOp::Modulo, distance, constant(stride, longType())), constant(0)));
-    here.longLoops.push_back(lessEqual(constant(manyIterations), tripCount(header)));
+    here.headers.push_back(header);
     here.loops.push_back(&loop);
     list.counters.push_back(loop.counter);
   }

@@ -29,8 +29,8 @@ struct Access {
   std::vector<const ir::For *> loops;
   /// Holds whenever the access happens; if `isCertain`, the converse is true too.
   std::vector<ir::Expr> domain;
-  /// For each loop, a condition that says it has many iterations.
-  std::vector<ir::Expr> longLoops;
+  /// The same loops with no bodies, and with their bounds in the terms of `domain`.
+  std::vector<ir::For> headers;
   bool isCertain = true;
   unsigned order = 0;   ///< In the text.
   unsigned run = 0;     ///< Shared by accesses that no loop header or loop end separates.

@@ -51,12 +51,13 @@ public:
         objects.push_back({&access});
   }
 
-  Verdict ask(Asker asker, Hazard hazard) {
+  /// The question is about the loop at `depth`.
+  Verdict ask(Asker asker, Hazard hazard, size_t depth = 0) {
     Verdict verdict;
     for (Object &object : objects) {
       try {
         model.sets.resetQuota();
-        askOf(object, asker, hazard, verdict);
+        askOf(object, asker, hazard, depth, verdict);
       } catch (const isl::exception &) {
         verdict = {Answer::Unknown, conflictOf(*object.firstWrite, *object.firstWrite)};
       }
@@ -119,7 +120,7 @@ private:
     return pairs;
   }
 
-  void askOf(Object &object, Asker asker, Hazard hazard, Verdict &verdict) {
+  void askOf(Object &object, Asker asker, Hazard hazard, size_t depth, Verdict &verdict) {
     if (!object.pairs)
       object.pairs = findPairs(object.firstWrite->object);
     for (const Pair &pair : *object.pairs) {
@@ -127,7 +128,7 @@ private:
       isl::set conflicts = pair.meeting.intersect(hazard(pair.earlier, pair.later));
       if (conflicts.is_empty())
         continue;
-      Answer answer = asker == Asker::Planner ? Answer::Unknown : judge(pair, conflicts);
+      Answer answer = asker == Asker::Planner ? Answer::Unknown : judge(pair, conflicts, depth);
       if (answer == Answer::Safe)
         continue;
       verdict = {answer, conflictOf(pair.earlier, pair.later)};
@@ -138,16 +139,17 @@ private:
 
   /// A conflict is certain if it arises whenever the loops are long. One that depends on the
   /// parameters is tested for at the start, and one that depends on the data is unknown.
-  Answer judge(const Pair &pair, const isl::set &conflicts) {
+  Answer judge(const Pair &pair, const isl::set &conflicts, size_t depth) {
     const Access &earlier = pair.earlier;
     const Access &later = pair.later;
     bool isLocated = earlier.position.isKnown && later.position.isKnown;
-    bool hasExactSubscripts = isLocated && model.isExact(model.touchSameLocation(earlier, later));
     if (!earlier.isCertain || !later.isCertain || !isLocated || !model.isExact(conflicts)) {
-      // Whatever the data, iterations that all reach for one place cannot be independent.
+      // Whatever the data, iterations that all reach for the same places cannot be independent.
+      // Nor can those that share a work array, which the user may have taken to be private.
       bool isLocal = !model.context.pointsTo().isParameter(earlier.object);
-      bool staysPut = ignoresBand(earlier) && ignoresBand(later);
-      bool collides = isLocal ? !isLocated || staysPut : hasExactSubscripts && staysPut;
+      bool collides = isLocated
+                          ? staysPut(earlier, depth, isLocal) && staysPut(later, depth, isLocal)
+                          : isLocal;
       return collides ? Answer::Violated : Answer::Unknown;
     }
     isl::set realistic =
@@ -161,8 +163,19 @@ private:
     return Answer::Safe;
   }
 
-  bool ignoresBand(const Access &access) const {
-    return access.position.offset.coefficientOf(loopAt(0).counter) == Polynomial(0);
+  /// Whether the access reaches the same places in each iteration of the loop at `depth`.
+  bool staysPut(const Access &access, size_t depth, bool unknownsStay) const {
+    VariableSet moving = unknownsStay ? VariableSet() : model.list.unknowns;
+    moving.insert(loopAt(depth).counter);
+    auto moves = [&](const Expr &expr) {
+      return llvm::any_of(freeVariables(expr),
+                          [&](const Variable &used) { return moving.contains(used); });
+    };
+    for (const For &loop : access.headers)
+      if (moves(loop.begin) && (moves(loop.end) || std::abs(loop.step) != 1))
+        moving.insert(loop.counter);
+    auto partMoves = [&](const Polynomial &part) { return moves(part.toExpr(longType())); };
+    return !partMoves(access.position.offset) && llvm::none_of(access.position.within, partMoves);
   }
 
   std::vector<Object> objects;
@@ -178,7 +191,7 @@ Verdict Dependences::independence(size_t depth, const std::vector<size_t> &agree
   isl::set hazard = solver->model.isLater(solver->loopAt(depth));
   for (size_t outer : agreeing)
     hazard = hazard.intersect(solver->model.isSame(solver->loopAt(outer)));
-  return solver->ask(asker, [&](const Access &, const Access &) { return hazard; });
+  return solver->ask(asker, [&](const Access &, const Access &) { return hazard; }, depth);
 }
 
 Verdict Dependences::reordering(const std::vector<size_t> &order, Asker asker) {

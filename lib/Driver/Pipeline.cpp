@@ -132,6 +132,10 @@ std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet, b
     compiled.gpuEntry = pipeline.compile(function, Target::Cuda);
   }
   compiled.cpuEntry = pipeline.compile(function, Target::Cpu);
+  for (auto [parameter, use] : llvm::zip(compiled.cpuEntry.parameters, compiled.uses)) {
+    parameter.isRestrict = parameter.variable->type->isPointer();
+    parameter.isReadOnly = parameter.isRestrict && !use.isWritten;
+  }
   return compiled;
 }
 

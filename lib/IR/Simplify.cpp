@@ -116,7 +116,11 @@ Expr simplifyBinary(const Expr &expr, const Binary &node) {
     return node.left;
   if ((node.op == BinaryOp::Multiply && left == 1) || (node.op == BinaryOp::Add && left == 0))
     return node.right;
-  if (node.op == BinaryOp::Remainder && right == 1)
+  if (node.op == BinaryOp::Add && expr->type->isSigned && right.value_or(0) < 0 &&
+      llvm::isInt<31>(*right))
+    return simplifySum(add(node.left, *right));
+  bool vanishes = node.op == BinaryOp::Multiply && (left == 0 || right == 0);
+  if (vanishes || (node.op == BinaryOp::Remainder && right == 1))
     return constant(0, expr->type);
 
   bool picks = node.op == BinaryOp::Min || node.op == BinaryOp::Max;
@@ -163,6 +167,40 @@ Expr simplifyConversion(const Expr &expr, const Convert &node) {
   return isOneStep ? sum.toExpr(expr->type) : expr;
 }
 
+bool isSignedSum(const Expr &expr) {
+  const auto *node = expr->as<Binary>();
+  return node && node->left->type->isInteger() && expr->type->isSigned &&
+         (node->op == BinaryOp::Add || node->op == BinaryOp::Subtract ||
+          node->op == BinaryOp::Multiply);
+}
+
+bool narrowsOnTheWay(const Expr &expr) {
+  if (const auto *conversion = expr->as<Convert>(); conversion && preservesValue(expr))
+    return conversion->operand->type->bits > expr->type->bits ||
+           narrowsOnTheWay(conversion->operand);
+  return isSignedSum(expr) &&
+         (narrowsOnTheWay(expr->as<Binary>()->left) || narrowsOnTheWay(expr->as<Binary>()->right));
+}
+
+Expr inSixtyFourBits(const Expr &expr) {
+  if (const auto *conversion = expr->as<Convert>(); conversion && preservesValue(expr))
+    return inSixtyFourBits(conversion->operand);
+  if (!isSignedSum(expr))
+    return convert(expr, longType());
+  const Binary &node = *expr->as<Binary>();
+  return binary(node.op, inSixtyFourBits(node.left), inSixtyFourBits(node.right), expr->location);
+}
+
+/// `a[(int)i + 1]` => `a[i + 1]` for a 64-bit `i`: the cast would hide from the target's compiler
+/// that neighbouring accesses share an address.
+Expr simplifySubscript(const Expr &expr, const Index &node) {
+  if (narrowsOnTheWay(node.index))
+    return index(node.base, simplify(inSixtyFourBits(node.index)), expr->location);
+  if (node.index->is<Convert>() && preservesValue(node.index))
+    return index(node.base, node.index->as<Convert>()->operand, expr->location);
+  return expr;
+}
+
 Expr simplifyNode(const Expr &expr) {
   if (const auto *node = expr->as<Binary>())
     return simplifyBinary(expr, *node);
@@ -174,8 +212,7 @@ Expr simplifyNode(const Expr &expr) {
     if (auto value = constantValue(node->condition))
       return *value ? node->whenTrue : node->whenFalse;
   if (const auto *node = expr->as<Index>())
-    if (node->index->is<Convert>() && preservesValue(node->index))
-      return index(node->base, node->index->as<Convert>()->operand, expr->location);
+    return simplifySubscript(expr, *node);
   return expr;
 }
 

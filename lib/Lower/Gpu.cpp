@@ -140,7 +140,7 @@ private:
     if (!constantValue(axis.blocks))
       axis.blocks = declareAs(name + "_blocks", axis.blocks, out);
     axis.block = makeExpr(intType(), Coordinate{Coordinate::Of::Block, axis.number});
-    axis.origin = makeVariable(name + "_block", loop.counter->type);
+    axis.origin = makeVariable(name + "_block", longType());
     axes.push_back(axis);
 
     for (const Stmt &later : llvm::drop_begin(band, axes.size()))

@@ -3,6 +3,7 @@
 #include "Common.h"
 #include "Staging.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/IR/Polynomial.h"
 #include "hmppc/IR/Simplify.h"
 #include "hmppc/Transform/Promote.h"
 #include "hmppc/Transform/Unroll.h"
@@ -25,7 +26,6 @@ Expr threadAlong(unsigned axis) {
 struct Share {
   const GridAxis &axis;
   Expr position; ///< The counter in its first iteration, in 64 bits: it may be past the end.
-  Expr counter;  ///< The same in the counter's type.
 
   int64_t copies() const { return axis.plan.unrolling.factor; }
   bool isSplit() const { return axis.plan.unrolling.options.layout == UnrollLayout::Split; }
@@ -44,7 +44,8 @@ struct Share {
   }
 
   Expr counterOf(const Expr &copy) const {
-    return simplify(add(counter, multiply(copy, stride())));
+    return convertExactly(simplify(add(position, multiply(copy, stride()))),
+                          axis.loop.counter->type);
   }
 };
 
@@ -54,26 +55,34 @@ public:
       : ids(ids) {
     for (const GridAxis &axis : axes) {
       const For &loop = axis.loop;
-      const std::string &name = loop.counter->name;
       bool isSplit = axis.plan.unrolling.options.layout == UnrollLayout::Split;
       Expr inBlock = axis.plan.threads == 1 ? constant(0) : threadAlong(axis.number);
       inBlock = multiply(inBlock, isSplit ? 1 : axis.plan.unrolling.factor);
       Expr ofBlock = multiply(convert(axis.block, longType()), axis.span());
       Expr position = add(multiply(add(ofBlock, inBlock), loop.step), loop.begin);
-      Expr counter;
       if (isStaged) {
-        // Built on the origin, a subscript of shared memory folds to the thread's own number.
-        out.push_back(declare(axis.origin, counterAt(loop, ofBlock)));
-        counter = add(reference(axis.origin), multiply(inBlock, loop.step));
-        position = add(convert(reference(axis.origin), longType()), multiply(inBlock, loop.step));
+        out.push_back(
+            declare(axis.origin, simplify(add(multiply(ofBlock, loop.step), loop.begin))));
+        position = add(reference(axis.origin), multiply(inBlock, loop.step));
       }
-      bool isWide = loop.counter->type->bits == 64;
-      position = declareAs(isWide ? name : name + "_wide", simplify(position), out);
-      if (!isWide)
-        counter = declareAs(
-            name, simplify(counter ? counter : convert(position, loop.counter->type)), out);
-      shares.push_back({axis, position, isWide ? position : counter});
+      shares.push_back({axis, declareAs(loop.counter->name, simplify(position), out)});
+      positions[referencedVariable(shares.back().position)] = position;
     }
+  }
+
+  /// `s[i - i_block]` => `s[threadIdx.x]`, for the arrays that `declarations` declares.
+  Block withLocalSubscripts(const Block &block, const Block &declarations) const {
+    return rewriteExprs(block, [&](const Expr &expr) {
+      auto declaresIt = [&](const Stmt &stmt) {
+        return stmt->as<Declare>()->variable == analysis::enclosingVariable(expr);
+      };
+      const auto *cell = expr->as<Index>();
+      if (!cell || llvm::none_of(declarations, declaresIt))
+        return expr;
+      Expr local = Polynomial::of(substitute(cell->index, positions)).toExpr(intType());
+      auto needsOrigin = [&](const Share &share) { return mentions(local, share.axis.origin); };
+      return llvm::any_of(shares, needsOrigin) ? expr : index(cell->base, local, expr->location);
+    });
   }
 
   Block build(const Block &body) const {
@@ -104,8 +113,7 @@ private:
     std::vector<Expr> conditions;
     for (const Share &share : shares) {
       const GridAxis &axis = share.axis;
-      Expr last =
-          add(convert(reference(axis.origin), longType()), (axis.span() - 1) * axis.loop.step);
+      Expr last = add(reference(axis.origin), (axis.span() - 1) * axis.loop.step);
       if (!share.isAlwaysActive())
         conditions.push_back(isShortOfEnd(axis.loop, last));
     }
@@ -156,6 +164,7 @@ private:
   }
 
   std::vector<Share> shares;
+  Substitution positions;
   LoopIds &ids;
 };
 
@@ -226,11 +235,13 @@ Block buildGridKernel(Block body, const std::vector<GridAxis> &axes, const sched
   body = applyInnerPlans(body, context.schedule, analysis::addressedVariables(body), context.ids);
   body = transform::separateFullTiles(body, context.ids);
 
+  Block sharedArrays = kernel;
   if (isStaged || !partials.empty())
     kernel.push_back(declare(threadVariable, threadNumber(axes)));
   GridBuilder grid(axes, isStaged, context.ids, kernel);
   std::vector<Expr> parts = privatiseReductions(plan.reductions, body, kernel);
-  append(kernel, withoutIdleBarriers(grid.build(body), true));
+  append(kernel,
+         withoutIdleBarriers(grid.withLocalSubscripts(grid.build(body), sharedArrays), true));
 
   Expr block = constant(0, longType());
   for (const GridAxis &axis : axes)

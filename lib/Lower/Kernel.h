@@ -25,7 +25,7 @@ struct GridAxis {
   unsigned number;     ///< 0 for X.
   ir::Expr blocks;     ///< How many the whole loop needs.
   ir::Expr block;      ///< Which of them this is.
-  ir::Variable origin; ///< The counter in the block's first iteration.
+  ir::Variable origin; ///< The counter in the block's first iteration, in 64 bits.
 
   int64_t span() const { return plan.threads * plan.unrolling.factor; }
 };

@@ -196,8 +196,8 @@ private:
       return {};
     Block copies{makeStmt(Barrier{})};
     for (const Window &window : windows)
-      copies.push_back(
-          window.fill(thread, threadsPerBlock(axes), context.sizeOf(window.array), context.ids));
+      append(copies,
+             window.fill(thread, threadsPerBlock(axes), context.sizeOf(window.array), context.ids));
     copies.push_back(makeStmt(Barrier{}));
     return copies;
   }

@@ -5,6 +5,7 @@
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Simplify.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -14,7 +15,7 @@ using namespace ir;
 
 namespace {
 
-constexpr int64_t mostUnrolledRounds = 16;
+constexpr int64_t mostUnrolledPasses = 32;
 
 Point anyPointIn(const Box &box, std::vector<Expr> &conditions) {
   Point point;
@@ -42,6 +43,27 @@ Expr remainder(const Expr &value, int64_t divisor) {
   return binary(BinaryOp::Remainder, value, constant(divisor));
 }
 
+/// Which element of the box a thread copies in a pass.
+std::vector<Expr> offsetsInBox(const Box &box, const Expr &pass, const Expr &thread,
+                               int64_t threads) {
+  Expr number = add(multiply(pass, threads), thread);
+  int64_t width = box.extents.back();
+  size_t rank = box.extents.size();
+  // Where a pass covers whole rows, a thread keeps its column from one pass to the next.
+  bool keepsColumn = threads % width == 0;
+  std::vector<Expr> offsets(rank);
+  offsets.back() = rank == 1 ? number : remainder(keepsColumn ? thread : number, width);
+  Expr rows = keepsColumn ? add(multiply(pass, threads / width), quotient(thread, width))
+                          : quotient(number, width);
+  for (size_t dimension = rank - 1; dimension-- > 0;) {
+    bool isOutermost = llvm::all_of(llvm::ArrayRef(box.extents).take_front(dimension),
+                                    [](int64_t extent) { return extent == 1; });
+    offsets[dimension] = isOutermost ? rows : remainder(rows, box.extents[dimension]);
+    rows = quotient(rows, box.extents[dimension]);
+  }
+  return offsets;
+}
+
 } // namespace
 
 Expr Window::cellAt(const Point &coordinates) const {
@@ -59,53 +81,56 @@ Expr Window::cellAt(const Point &coordinates) const {
   return cell;
 }
 
-Stmt Window::fill(const Expr &thread, int64_t threads, const Expr &size, LoopIds &ids) const {
-  Variable round = makeVariable("pass", intType());
-  Expr number = add(multiply(reference(round), threads), thread);
-  int64_t width = box.extents.back();
-  size_t rank = box.extents.size();
+Block Window::fill(const Expr &thread, int64_t threads, const Expr &size, LoopIds &ids) const {
+  Block result;
+  Expr start = constant(0, longType());
+  for (auto [low, stride] : llvm::zip(box.low, box.strides))
+    start = add(start, multiply(low.toExpr(longType()), stride.toExpr(longType())));
+  Expr corner = declareAs(array->name + "_corner", simplify(start), result);
 
-  // Where a pass covers whole rows, a thread keeps its column from one pass to the next.
-  bool keepsColumn = threads % width == 0;
-  std::vector<Expr> offsets(rank);
-  offsets.back() = rank == 1 ? number : remainder(keepsColumn ? thread : number, width);
-  Expr rows = keepsColumn
-                  ? add(multiply(reference(round), threads / width), quotient(thread, width))
-                  : quotient(number, width);
-  for (size_t dimension = rank - 1; dimension-- > 0;) {
-    offsets[dimension] = dimension == 0 ? rows : remainder(rows, box.extents[dimension]);
-    rows = quotient(rows, box.extents[dimension]);
+  std::vector<Expr> fits{lessEqual(constant(0), corner)};
+  Polynomial farthest = Polynomial::atom(corner);
+  for (size_t dimension = 0; dimension < box.extents.size(); ++dimension) {
+    const Polynomial &stride = box.strides[dimension];
+    farthest = farthest + stride * (box.extents[dimension] - 1);
+    if (box.extents[dimension] > 1)
+      fits.push_back(lessEqual(constant(0), stride.toExpr(longType())));
   }
+  fits.push_back(less(farthest.toExpr(longType()), size));
+  // With no test for each element, the loads of all passes can be in flight at once.
+  append(result, guard(simplify(allOf(fits)), {copyLoop(corner, thread, threads, nullptr, ids)},
+                       {copyLoop(corner, thread, threads, size, ids)}));
+  return result;
+}
 
+Stmt Window::copyLoop(const Expr &corner, const Expr &thread, int64_t threads, const Expr &size,
+                      LoopIds &ids) const {
+  Variable pass = makeVariable("pass", intType());
+  std::vector<Expr> offsets = offsetsInBox(box, reference(pass), thread, threads);
   Block copy;
   Point coordinates;
-  Expr position;
-  for (size_t dimension = 0; dimension < rank; ++dimension) {
-    const char *name = dimension + 1 == rank ? "column" : dimension + 2 == rank ? "row" : "plane";
+  Expr position = corner;
+  for (size_t dimension = 0; dimension < offsets.size(); ++dimension) {
+    constexpr std::array names = {"column", "row", "plane"};
+    const char *name = names[std::min(offsets.size() - 1 - dimension, names.size() - 1)];
     Expr offset = simplify(offsets[dimension]);
     offset = box.extents[dimension] == 1 ? constant(0) : declareAs(name, offset, copy);
     coordinates.push_back(box.low[dimension] + Polynomial::of(offset));
-    Expr term =
-        multiply(coordinates.back().toExpr(longType()), box.strides[dimension].toExpr(longType()));
-    position = position ? add(position, term) : term;
+    position = add(position, multiply(offset, box.strides[dimension].toExpr(longType())));
   }
-  position = declareAs("at", simplify(position), copy);
+  position = size ? declareAs("at", simplify(position), copy) : position;
+  Expr isInside =
+      size ? allOf({lessEqual(constant(0), position), less(position, size)}) : constant(1);
+  Expr elements = convert(reference(array), pointerTo(innermostElement(array->type)));
+  append(copy, guard(isInside, {assign(cellAt(coordinates), index(elements, position))}));
 
-  Type element = innermostElement(array->type);
-  Type unsignedLong = integerType(64, false);
-  Expr isInside = less(convert(position, unsignedLong), convert(size, unsignedLong));
-  Expr value = index(convert(reference(array), pointerTo(element)), position);
-  // Without a branch, the loads of all passes can be in flight at once.
-  if (element->isRecord())
-    append(copy, guard(isInside, {assign(cellAt(coordinates), value)}));
-  else
-    copy.push_back(assign(cellAt(coordinates), select(isInside, value, constant(0, element))));
-
+  Expr number = add(multiply(reference(pass), threads), thread);
   if (box.volume() % threads != 0)
     copy = guard(less(number, constant(box.volume())), copy);
-  int64_t rounds = llvm::divideCeilSigned(box.volume(), threads);
-  return countTo(round, constant(rounds), copy, ids,
-                 rounds <= mostUnrolledRounds ? LoopMode::Unrolled : LoopMode::Serial);
+  int64_t passes = llvm::divideCeilSigned(box.volume(), threads);
+  bool isUnrolled = passes == 1 || (!size && passes <= mostUnrolledPasses);
+  return countTo(pass, constant(passes), copy, ids,
+                 isUnrolled ? LoopMode::Unrolled : LoopMode::Serial);
 }
 
 bool Window::mayOverflow(const std::vector<Expr> &facts) const {
