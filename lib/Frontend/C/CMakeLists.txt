@@ -1,1 +1,1 @@
-hmppc_add_library(FrontendC USES hmppcDirective hmppcIR PRIVATELY_USES hmppc::clang)
+hmppc_add_library(FrontendC USES hmppcDirective hmppcIR PRIVATELY_USES hmppcAnalysis hmppc::clang)

@@ -1,5 +1,6 @@
 #include "ImportAliases.h"
 
+#include "hmppc/Analysis/Effects.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Walk.h"
 
@@ -10,10 +11,6 @@ namespace hmppc::frontend {
 using namespace ir;
 
 namespace {
-
-bool isPlace(const Expr &expr) {
-  return expr->is<Reference>() || expr->is<Index>() || expr->is<Member>();
-}
 
 /// The member that `place` selects directly from a variable or its elements, or null.
 const Member *outermostMember(const Expr &place) {
@@ -33,31 +30,6 @@ bool areDifferentFields(const Expr &first, const Expr &second) {
   const Member *right = outermostMember(second);
   return left && right && left->field != right->field &&
          sameType(left->base->type, right->base->type) && !left->base->type->record->isUnion;
-}
-
-void collectReads(const Expr &expr, std::vector<Expr> &reads);
-
-/// What is read in order to find `place`.
-void collectAddressReads(const Expr &place, std::vector<Expr> &reads) {
-  if (!isPlace(place))
-    return collectReads(place, reads);
-  forEachOperand(place, [&](const Expr &operand) {
-    if (operand->type->isArray() || operand->type->isRecord())
-      collectAddressReads(operand, reads);
-    else
-      collectReads(operand, reads);
-  });
-}
-
-void collectReads(const Expr &expr, std::vector<Expr> &reads) {
-  if (const auto *address = expr->as<AddressOf>()) {
-    collectAddressReads(address->place, reads);
-  } else if (isPlace(expr)) {
-    reads.push_back(expr);
-    collectAddressReads(expr, reads);
-  } else {
-    forEachOperand(expr, [&](const Expr &operand) { collectReads(operand, reads); });
-  }
 }
 
 std::vector<Expr> writesOf(const Block &block) {
@@ -132,7 +104,7 @@ bool Aliases::mayOverlap(const Expr &first, const Expr &second) const {
 
 bool Aliases::isInvariant(const Expr &expr, const Block &block) const {
   std::vector<Expr> reads;
-  collectReads(expr, reads);
+  analysis::forEachRead(expr, [&](const Expr &read) { reads.push_back(read); });
   if (reads.empty())
     return true;
   return llvm::none_of(writesOf(block), [&](const Expr &write) {
