@@ -286,6 +286,13 @@ ArgumentPlan Argument::passArray(const Clauses &clauses, void *actual, Size decl
   bool readsOldValues = plan.isRead && !(parameter.uses & HMPPRT_OVERWRITTEN);
   if (!isAutomatic && readsOldValues && wasUploadReleased && !state.exists)
     stopReleased(clauses.position);
+  // The load took its size from variables that have changed since.
+  bool outgrowsLoad =
+      host && host == state.loadedAddress && !state.statedBytes && *bytes > state.capacity;
+  if (!isAutomatic && readsOldValues && outgrowsLoad && !std::exchange(hasWarnedOfSize, true))
+    warn(clauses.position,
+         text(subject(), " has ", elements(*bytes), " here, but only ", elements(state.loadedBytes),
+              " were loaded; the rest read as zero"));
 
   plan.array = reserve(clauses.position, host, *bytes, declared.value_or(0));
   plan.array.uploads = isAutomatic && !plan.isOverwritten;
