@@ -86,6 +86,18 @@ emit::Unit emptyUnitFor(const Source &source) {
                     llvm::utohexstr(source.fingerprint, /*LowerCase=*/true)};
 }
 
+/// A mistake in the C itself is best reported on the user's text, before we add any of ours.
+bool checkPlainCode(const Source &source, Session &session) {
+  Captured result =
+      session.system.capture(Words{session.options.compiler} + session.compileFlags() +
+                             Words{"-w", "-fsyntax-only", "-x", "c", source.path});
+  if (result.status != 0) {
+    llvm::errs() << result.errors;
+    session.diagnostics.error({}, "cannot compile '" + source.path + "'");
+  }
+  return result.status == 0;
+}
+
 } // namespace
 
 std::optional<Translation> translate(const Source &source, Session &session) {
@@ -94,7 +106,7 @@ std::optional<Translation> translate(const Source &source, Session &session) {
     return std::nullopt;
   std::unique_ptr<frontend::TranslationUnit> parsed =
       frontend::parseC(source.path, clangArguments(*facts, session), session.diagnostics);
-  if (!parsed)
+  if (!parsed || (parsed->isSuspect() && !checkPlainCode(source, session)))
     return std::nullopt;
 
   Translation translation = {.unit = emptyUnitFor(source)};

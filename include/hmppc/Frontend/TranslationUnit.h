@@ -38,6 +38,8 @@ public:
   virtual ~TranslationUnit() = default;
 
   virtual const std::vector<Codelet> &codelets() const = 0;
+  /// Clang found fault with the user's own code, which their compiler may or may not accept.
+  virtual bool isSuspect() const = 0;
   /// `outcomes` has an entry for each codelet.
   virtual HostSources rewriteHost(const std::vector<CodeletOutcome> &outcomes) const = 0;
 };

@@ -84,7 +84,7 @@ private:
     for (const Argument &argument : argumentsOf(directive, label)) {
       label->properties[*argument.formal].add(argument.properties);
       for (const directive::HostExpression &extent : argument.properties.size)
-        checkNamesOnCodelet(extent, *label);
+        checkSizeOnCodelet(extent, *label);
     }
   }
 
@@ -98,7 +98,21 @@ private:
     return program.labels.emplace_back(std::move(label));
   }
 
-  void checkNamesOnCodelet(const directive::HostExpression &expression, const Label &label) {
+  /// A cast would turn the address into a number without a word.
+  void refuseAddressAsSize(const directive::HostExpression &extent,
+                           llvm::function_ref<bool(llvm::StringRef)> isPointer) {
+    const directive::Token &name = extent.expanded.front();
+    if (extent.expanded.size() == 1 && isPointer(name.text))
+      diagnostics.error(name.location,
+                        quoted(name.text) + " is an address, not a number of elements");
+  }
+
+  void checkSizeOnCodelet(const directive::HostExpression &expression, const Label &label) {
+    refuseAddressAsSize(expression, [&](llvm::StringRef name) {
+      auto formal = label.signature.formalsByName.find(name);
+      return formal != label.signature.formalsByName.end() &&
+             label.signature.formals[formal->second].isArray;
+    });
     for (const directive::Token *name : freeNames(expression.expanded))
       if (!label.signature.formalsByName.contains(name->text) &&
           outline.lookUp(name->text, log.tokens.size()).kind == Symbol::Kind::Undeclared)
@@ -227,8 +241,12 @@ private:
       return;
     action.arguments = argumentsOf(directive, action.label);
     for (const Argument &argument : action.arguments) {
-      for (const directive::HostExpression &extent : argument.properties.size)
+      for (const directive::HostExpression &extent : argument.properties.size) {
         checkNamesOnAction(extent, placed.nextToken);
+        refuseAddressAsSize(extent, [&](llvm::StringRef name) {
+          return outline.lookUp(name, placed.nextToken).kind == Symbol::Kind::Pointer;
+        });
+      }
       if (argument.properties.address)
         checkNamesOnAction(*argument.properties.address, placed.nextToken);
     }

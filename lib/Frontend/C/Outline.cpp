@@ -276,6 +276,7 @@ std::vector<const Outline::Function *> Outline::withHelpers(const FunctionDecl &
 void Outline::traceErrors(const std::vector<ParseError> &errors) {
   std::map<TokenIndex, const Refusal *> errorsByToken;
   for (const ParseError &error : errors) {
+    hasErrorInUserCode |= !log.sources().isInSystemHeader(error.location);
     // The parser reads one token ahead.
     TokenIndex current = std::max<size_t>(error.tokensRead, 2) - 2;
     errorsByToken.try_emplace(log.indexOf(error.location).value_or(current), &error.message);

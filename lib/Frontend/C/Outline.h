@@ -85,6 +85,8 @@ public:
   /// The error that made Clang give up on the declaration itself.
   std::optional<Refusal> errorInDeclaration(const clang::FunctionDecl &function) const;
 
+  bool hasErrorInUserCode = false;
+
 private:
   class BodyWalker;
 

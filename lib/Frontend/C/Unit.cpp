@@ -19,6 +19,7 @@ using directive::Sentinel;
 class CUnit : public TranslationUnit {
 public:
   const std::vector<Codelet> &codelets() const override { return imported; }
+  bool isSuspect() const override { return hasErrorInUserCode; }
 
   HostSources rewriteHost(const std::vector<CodeletOutcome> &outcomes) const override {
     std::string prologue = hostPrologue.str();
@@ -37,6 +38,7 @@ public:
   HostSources edited;
   std::string forwardingFunctions;
   llvm::StringSet<> macros;
+  bool hasErrorInUserCode = false;
 
 private:
   /// Keeps the user's macros and warning options away from generated text.
@@ -105,6 +107,7 @@ public:
     SourceEditor editor(log);
     unit->forwardingFunctions = writeActions(program, log, outline, editor, diagnostics);
     unit->edited = editor.render(diagnostics);
+    unit->hasErrorInUserCode = outline.hasErrorInUserCode;
     unit->macros = log.macroNames();
     return diagnostics.hasErrors() ? nullptr : std::move(unit);
   }
