@@ -64,11 +64,15 @@ bool AccessModel::splitRows(std::vector<Access> &accesses, size_t dimension) {
       subscripts.push_back(access.position.subscripts[dimension]);
   std::vector<Variable> counters = list.counters;
   llvm::append_range(counters, context.counters());
-  auto length = rowLength(subscripts, counters);
-  if (!length)
-    return false;
+  return llvm::any_of(rowLengths(subscripts, counters), [&](const Polynomial &length) {
+    return splitRows(accesses, dimension, length);
+  });
+}
+
+bool AccessModel::splitRows(std::vector<Access> &accesses, size_t dimension,
+                            const Polynomial &length) {
   auto isUnknown = [&](const Variable &variable) { return list.unknowns.contains(variable); };
-  if (llvm::any_of(freeVariables(length->toExpr(longType())), isUnknown))
+  if (llvm::any_of(freeVariables(length.toExpr(longType())), isUnknown))
     return false;
 
   std::vector<Access> split = accesses;
@@ -76,7 +80,7 @@ bool AccessModel::splitRows(std::vector<Access> &accesses, size_t dimension) {
   for (Access &access : split) {
     if (!access.position.isKnown)
       continue;
-    auto parts = splitRow(access, dimension, *length, needed);
+    auto parts = splitRow(access, dimension, length, needed);
     if (!parts)
       return false;
     auto &own = access.position.subscripts;
@@ -182,19 +186,24 @@ isl::set AccessModel::realisticInvariants(const Access &access) {
   return invariantsOf(realistic);
 }
 
+bool AccessModel::isTestable(const IntegerSets::Unknown &unknown) const {
+  auto isParameter = [&](const Variable &variable) {
+    return context.pointsTo().isParameter(variable);
+  };
+  auto isPlain = [](const Expr &factor) { return factor->type->isInteger() && !mayTrap(factor); };
+  return llvm::all_of(variablesOf(unknown), isParameter) && llvm::all_of(unknown.factors, isPlain);
+}
+
+bool AccessModel::restsOnParameters(const isl::set &set) const {
+  return !sets.involves(invariantsOf(set),
+                        [&](const IntegerSets::Unknown &unknown) { return !isTestable(unknown); });
+}
+
 Expr AccessModel::conditionAgainst(const isl::set &bad, const isl::set &realistic,
                                    const isl::set &relevant) {
   if (!context.mayAssume())
     return nullptr;
-  auto isUntestable = [&](const IntegerSets::Unknown &unknown) {
-    auto isLocal = [&](const Variable &variable) {
-      return !context.pointsTo().isParameter(variable);
-    };
-    auto isAwkward = [](const Expr &factor) {
-      return !factor->type->isInteger() || mayTrap(factor);
-    };
-    return llvm::any_of(variablesOf(unknown), isLocal) || llvm::any_of(unknown.factors, isAwkward);
-  };
+  auto isUntestable = [&](const IntegerSets::Unknown &unknown) { return !isTestable(unknown); };
   // A test without divisions is a little stricter, and much simpler.
   auto testable = [&](const isl::set &set) {
     return isl::manage(isl_set_remove_divs(sets.eliminate(set, isUntestable).release()));

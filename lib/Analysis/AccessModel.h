@@ -32,6 +32,9 @@ public:
   /// Those for which `access` happens with all of its loops long.
   isl::set realisticInvariants(const Access &access);
 
+  /// Whether the codelet's parameters alone decide if `set` holds in some iteration.
+  bool restsOnParameters(const isl::set &set) const;
+
   /// A test of the parameters that rules out `bad`, if one passes for some `realistic` values.
   ir::Expr conditionAgainst(const isl::set &bad, const isl::set &realistic,
                             const isl::set &relevant);
@@ -41,7 +44,9 @@ public:
   IntegerSets sets;
 
 private:
+  bool isTestable(const IntegerSets::Unknown &unknown) const;
   bool splitRows(std::vector<Access> &accesses, size_t dimension);
+  bool splitRows(std::vector<Access> &accesses, size_t dimension, const ir::Polynomial &length);
   std::optional<std::pair<ir::Polynomial, ir::Polynomial>> splitRow(const Access &access,
                                                                     size_t dimension,
                                                                     const ir::Polynomial &length,

@@ -40,8 +40,13 @@ Conflict conflictOf(const Access &earlier, const Access &later) {
 
 class Dependences::Solver {
 public:
-  /// For two accesses, the iterations in which the question would have them change places.
-  using Hazard = llvm::function_ref<isl::set(const Access &earlier, const Access &later)>;
+  struct Question {
+    Asker asker;
+    /// For two accesses, the iterations in which the rewrite would have them change places.
+    llvm::function_ref<isl::set(const Access &earlier, const Access &later)> hazard;
+    size_t depth = 0;               ///< Of the loop that it is about.
+    bool needsTwoIterations = true; ///< No hazard arises within one iteration of that loop.
+  };
 
   Solver(const Stmt &loop, const Context &context, const VariableSet &ignored)
       : band(bandFrom(loop)), model({loop}, context) {
@@ -51,17 +56,16 @@ public:
         objects.push_back({&access});
   }
 
-  /// The question is about the loop at `depth`.
-  Verdict ask(Asker asker, Hazard hazard, size_t depth = 0) {
+  Verdict ask(const Question &question) {
     Verdict verdict;
     for (Object &object : objects) {
       try {
         model.sets.resetQuota();
-        askOf(object, asker, hazard, depth, verdict);
+        askOf(object, question, verdict);
       } catch (const isl::exception &) {
-        verdict = {Answer::Unknown, conflictOf(*object.firstWrite, *object.firstWrite)};
+        verdict = {Answer::TooComplex, conflictOf(*object.firstWrite, *object.firstWrite)};
       }
-      if (verdict.isViolated() || (asker == Asker::Planner && !verdict.isSafe()))
+      if (verdict.stops(question.asker))
         break;
     }
     return verdict;
@@ -83,56 +87,67 @@ public:
 
 private:
   struct Pair {
-    Access earlier;
-    Access later;
-    isl::set meeting;
+    const Access &earlier;
+    const Access &later;
+    std::optional<isl::set> meeting;
   };
 
   struct Object {
     const Access *firstWrite;
+    std::vector<Access> accesses;
     std::optional<std::vector<Pair>> pairs;
   };
 
-  std::vector<Pair> findPairs(const Variable &object) {
-    std::vector<Access> all = model.comparableAccesses(object);
+  void findPairs(Object &object) {
+    std::vector<Access> all = model.comparableAccesses(object.firstWrite->object);
+    object.pairs.emplace();
     if (isFlag(all))
-      return {};
-    std::vector<Access> distinct;
+      return;
     for (const Access &access : all)
-      if (llvm::none_of(distinct, [&](const Access &known) { return isAlike(known, access); }))
-        distinct.push_back(access);
-    std::vector<isl::set> laterDomains;
-    for (const Access &access : distinct)
-      laterDomains.push_back(model.domain(access, Side::Second));
-
-    std::vector<Pair> pairs;
-    for (const Access &earlier : distinct) {
-      model.sets.resetQuota();
-      isl::set earlierDomain = model.domain(earlier, Side::First);
-      for (auto [later, laterDomain] : llvm::zip(distinct, laterDomains)) {
-        if (!earlier.isWrite() && !later.isWrite())
-          continue;
-        isl::set same = model.touchSameLocation(earlier, later);
-        if (!same.is_empty())
-          pairs.push_back({earlier, later, same.intersect(earlierDomain).intersect(laterDomain)});
-      }
-    }
-    return pairs;
+      if (llvm::none_of(object.accesses,
+                        [&](const Access &known) { return isAlike(known, access); }))
+        object.accesses.push_back(access);
+    for (const Access &earlier : object.accesses)
+      for (const Access &later : object.accesses)
+        if (earlier.isWrite() || later.isWrite())
+          object.pairs->push_back({earlier, later});
   }
 
-  void askOf(Object &object, Asker asker, Hazard hazard, size_t depth, Verdict &verdict) {
+  /// Most pairs have a subscript such as `i` against `i`, which settles the matter without isl.
+  bool meetsOnlyInOneIteration(const Pair &pair, const For &loop) const {
+    const Position &first = pair.earlier.position;
+    const Position &second = pair.later.position;
+    Polynomial counter = Polynomial::atom(reference(loop.counter));
+    return first.isKnown && second.isKnown &&
+           llvm::any_of(llvm::zip(first.subscripts, second.subscripts), [&](const auto &both) {
+             const auto &[left, right] = both;
+             return left == right && (left - counter).isConstant();
+           });
+  }
+
+  void askOf(Object &object, const Question &question, Verdict &verdict) {
     if (!object.pairs)
-      object.pairs = findPairs(object.firstWrite->object);
-    for (const Pair &pair : *object.pairs) {
+      findPairs(object);
+    for (Pair &pair : *object.pairs) {
+      if (question.needsTwoIterations && meetsOnlyInOneIteration(pair, loopAt(question.depth)))
+        continue;
       model.sets.resetQuota();
-      isl::set conflicts = pair.meeting.intersect(hazard(pair.earlier, pair.later));
+      isl::set hazard = question.hazard(pair.earlier, pair.later);
+      if (hazard.is_empty())
+        continue;
+      if (!pair.meeting)
+        pair.meeting = model.touchSameLocation(pair.earlier, pair.later)
+                           .intersect(model.domain(pair.earlier, Side::First))
+                           .intersect(model.domain(pair.later, Side::Second));
+      isl::set conflicts = pair.meeting->intersect(hazard);
       if (conflicts.is_empty())
         continue;
-      Answer answer = asker == Asker::Planner ? Answer::Unknown : judge(pair, conflicts, depth);
+      bool needsProof = question.asker == Asker::Planner;
+      Answer answer = needsProof ? Answer::Unknown : judge(pair, conflicts, question.depth);
       if (answer == Answer::Safe)
         continue;
       verdict = {answer, conflictOf(pair.earlier, pair.later)};
-      if (asker == Asker::Planner || answer == Answer::Violated)
+      if (verdict.stops(question.asker))
         return;
     }
   }
@@ -158,7 +173,7 @@ private:
       return Answer::Violated;
     Expr condition = model.conditionAgainst(conflicts, realistic, model.sets.everything());
     if (!condition)
-      return Answer::Unknown;
+      return model.restsOnParameters(conflicts) ? Answer::Violated : Answer::Unknown;
     model.context.assume(condition);
     return Answer::Safe;
   }
@@ -191,7 +206,7 @@ Verdict Dependences::independence(size_t depth, const std::vector<size_t> &agree
   isl::set hazard = solver->model.isLater(solver->loopAt(depth));
   for (size_t outer : agreeing)
     hazard = hazard.intersect(solver->model.isSame(solver->loopAt(outer)));
-  return solver->ask(asker, [&](const Access &, const Access &) { return hazard; }, depth);
+  return solver->ask({asker, [&](const Access &, const Access &) { return hazard; }, depth});
 }
 
 Verdict Dependences::reordering(const std::vector<size_t> &order, Asker asker) {
@@ -199,7 +214,7 @@ Verdict Dependences::reordering(const std::vector<size_t> &order, Asker asker) {
   std::vector<size_t> written = order;
   llvm::sort(written);
   isl::set hazard = solver->isLaterIn(written, false).intersect(solver->isLaterIn(order, true));
-  return solver->ask(asker, [&](const Access &, const Access &) { return hazard; });
+  return solver->ask({asker, [&](const Access &, const Access &) { return hazard; }, 0, false});
 }
 
 Verdict Dependences::jamming(int64_t factor, Asker asker) {
@@ -211,17 +226,19 @@ Verdict Dependences::jamming(int64_t factor, Asker asker) {
   isl::pw_aff second = model.sets.value(counter, Side::Second);
   isl::set inGroup = loop.step > 0 ? second.lt_set(beyondGroup) : second.gt_set(beyondGroup);
   inGroup = inGroup.intersect(model.isLater(loop));
-  return solver->ask(asker, [&](const Access &earlier, const Access &later) {
+  auto hazard = [&](const Access &earlier, const Access &later) {
     return inGroup.intersect(model.secondRunsFirst(earlier, later, 1, later.run < earlier.run));
-  });
+  };
+  return solver->ask({asker, hazard});
 }
 
 Verdict Dependences::cutting(size_t position, Asker asker) {
   AccessModel &model = solver->model;
-  return solver->ask(asker, [&](const Access &earlier, const Access &later) {
+  auto hazard = [&](const Access &earlier, const Access &later) {
     bool crossesBack = earlier.statement >= position && later.statement < position;
     return crossesBack ? model.isLater(solver->loopAt(0)) : model.sets.nothing();
-  });
+  };
+  return solver->ask({asker, hazard});
 }
 
 std::string describe(const Conflict &conflict) {

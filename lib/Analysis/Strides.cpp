@@ -47,12 +47,12 @@ std::vector<int> contiguity(const Stmt &loop, const Context &context) {
   return scores;
 }
 
-std::optional<Polynomial> rowLength(const std::vector<Polynomial> &subscripts,
-                                    const std::vector<Variable> &counters) {
+std::vector<Polynomial> rowLengths(const std::vector<Polynomial> &subscripts,
+                                   const std::vector<Variable> &counters) {
   auto magnitude = [](const Polynomial &length) {
     return std::pair(length.degree(), leadingCoefficient(length));
   };
-  std::optional<Polynomial> least;
+  std::vector<Polynomial> lengths;
   for (const Polynomial &subscript : subscripts) {
     for (const Variable &counter : counters) {
       auto stride = subscript.coefficientOf(counter);
@@ -62,11 +62,11 @@ std::optional<Polynomial> rowLength(const std::vector<Polynomial> &subscripts,
       bool varies = std::ranges::any_of(counters, [&](const Variable &other) {
         return length.coefficientOf(other) != Polynomial(0);
       });
-      if (!varies && (!least || magnitude(length) < magnitude(*least)))
-        least = length;
+      if (!varies && std::ranges::find(lengths, length) == lengths.end())
+        lengths.insert(std::ranges::upper_bound(lengths, magnitude(length), {}, magnitude), length);
     }
   }
-  return least;
+  return lengths;
 }
 
 Expr elementCount(const Type &type) {

@@ -164,13 +164,13 @@ ArrayRead BlockScope::describe(const Variable &array, const Expr &element, bool 
 
   size_t last = coordinates.size() - 1;
   while (findRows && coordinates.size() < mostDimensions) {
-    auto length = analysis::rowLength({coordinates[last]}, counters);
-    if (!length)
+    std::vector<Polynomial> lengths = analysis::rowLengths({coordinates[last]}, counters);
+    if (lengths.empty())
       break;
-    auto [row, column] = coordinates[last].divide(*length);
+    auto [row, column] = coordinates[last].divide(lengths.front());
     coordinates[last] = column;
     coordinates.insert(coordinates.begin() + last, row);
-    strides.insert(strides.begin() + last, strides[last] * *length);
+    strides.insert(strides.begin() + last, strides[last] * lengths.front());
   }
   return {element, coordinates, boxBetween(coordinates, coordinates, strides)};
 }

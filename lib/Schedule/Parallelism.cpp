@@ -18,7 +18,8 @@ bool isShort(const For &loop) {
 BandParallelism::BandParallelism(const Stmt &loop, const analysis::Context &context,
                                  const Draft &draft)
     : loops(bandFrom(loop)), reduced(transform::reductionsOf(loops, context)),
-      dependences(loop, context, transform::reducedVariables(loops, context)), draft(draft) {}
+      dependences(loop, context, transform::reducedVariables(loops, context)), context(context),
+      draft(draft) {}
 
 std::optional<std::string> BandParallelism::obstacle(size_t depth,
                                                      const std::vector<size_t> &parallel) {
@@ -32,6 +33,9 @@ std::optional<std::string> BandParallelism::obstacle(size_t depth,
   analysis::Verdict verdict = dependences.independence(depth, parallel, Asker::Planner);
   if (verdict.isSafe())
     return std::nullopt;
+  if (verdict.answer == analysis::Verdict::Answer::TooComplex)
+    return "the accesses to '" + ir::toString(verdict.conflict.earlier) +
+           "' are too complex to check";
   if (verdict.conflict.later->is<Reference>())
     return "'" + ir::toString(verdict.conflict.later) +
            "' carries a value from one iteration to the next";
@@ -43,15 +47,17 @@ std::optional<std::string> BandParallelism::checkClaim(const Request &claim, siz
   if (claim.unchecked)
     return std::nullopt;
   analysis::Verdict verdict = dependences.independence(depth, parallel, Asker::Directive);
-  if (!verdict.isViolated())
+  auto objection = transform::Checks{context, Asker::Directive}.objection(verdict);
+  if (!objection)
     return std::nullopt;
-  std::string reason = describe(verdict.conflict);
-  draft.refuse(claim, "parallel", {reason, verdict.conflict});
+  const Request *grid = findRequest<request::Gridify>(loopOf(loops.front()));
+  bool isFromGridify = grid && grid->location.line == claim.location.line;
+  draft.refuse(claim, isFromGridify ? "gridify" : "parallel", *objection);
   for (const Reduction &reduction : claim.as<request::Parallel>()->reductions)
     if (Stmt use = analysis::findOtherUse(loopOf(loops[depth]).body, reduction))
       draft.diagnostics.note(use->location, "this is not a step of the reduction of '" +
                                                 reduction.variable->name + "'");
-  return "in a later iteration, " + reason;
+  return (objection->conflict ? "in a later iteration, " : "") + objection->reason;
 }
 
 bool BandParallelism::canJoinGrid(size_t depth, const std::vector<size_t> &parallel) const {

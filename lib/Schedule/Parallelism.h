@@ -33,6 +33,7 @@ private:
   ir::Band loops;
   std::vector<ir::Reduction> reduced;
   analysis::Dependences dependences;
+  const analysis::Context &context;
   const Draft &draft;
 };
 

@@ -3,6 +3,7 @@
 #include "hmppc/Analysis/Reductions.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Polynomial.h"
+#include "hmppc/IR/Print.h"
 #include "hmppc/IR/Simplify.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -33,9 +34,11 @@ Expr extreme(Expr bound, const Band &outer, bool greatest) {
 } // namespace
 
 std::optional<Objection> Checks::objection(const analysis::Verdict &verdict) const {
-  bool objects = asker == analysis::Asker::Planner ? !verdict.isSafe() : verdict.isViolated();
-  if (unchecked || !objects)
+  if (unchecked || !verdict.stops(asker))
     return std::nullopt;
+  if (verdict.answer == analysis::Verdict::Answer::TooComplex)
+    return Objection{"the accesses to '" + toString(verdict.conflict.earlier) +
+                     "' are too complex to check; ', unchecked' applies it on trust"};
   return Objection{describe(verdict.conflict), verdict.conflict};
 }
 

@@ -12,19 +12,25 @@ struct Conflict {
   bool laterWrites = false;
 };
 
+/// The planner needs a proof of safety. A directive is trusted where only the data could tell.
+enum class Asker { Planner, Directive };
+
 struct Verdict {
-  enum class Answer { Safe, Violated, Unknown };
+  enum class Answer {
+    Safe,
+    Violated,
+    Unknown,    ///< It depends on the data.
+    TooComplex, ///< The analysis ran out of its quota.
+  };
 
   Answer answer = Answer::Safe;
   Conflict conflict; ///< Unless safe.
 
   bool isSafe() const { return answer == Answer::Safe; }
-  bool isViolated() const { return answer == Answer::Violated; }
+  bool stops(Asker asker) const {
+    return !isSafe() && (asker == Asker::Planner || answer != Answer::Unknown);
+  }
 };
-
-/// The planner needs a proof of safety and stops at the first doubt. A directive stands unless it
-/// is refuted, so its check goes on to look for a certain conflict.
-enum class Asker { Planner, Directive };
 
 /// Answers questions about the band of loops that starts at `loop`. Depth 0 is that loop.
 class Dependences {

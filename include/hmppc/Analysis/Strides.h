@@ -9,10 +9,10 @@ namespace hmppc::analysis {
 /// neighbouring elements. Higher is better, and positive means that most accesses do.
 std::vector<int> contiguity(const ir::Stmt &loop, const Context &context);
 
-/// The row length that `subscripts` suggest, as `n` in `i * n + j`: the least coefficient of a
-/// counter that is unknown or large.
-std::optional<ir::Polynomial> rowLength(const std::vector<ir::Polynomial> &subscripts,
-                                        const std::vector<ir::Variable> &counters);
+/// The row lengths that `subscripts` suggest, as `n` in `i * n + j`: the coefficients of counters
+/// that are unknown or large, from the least up.
+std::vector<ir::Polynomial> rowLengths(const std::vector<ir::Polynomial> &subscripts,
+                                       const std::vector<ir::Variable> &counters);
 
 /// How many innermost elements one value of `type` holds.
 ir::Expr elementCount(const ir::Type &type);
