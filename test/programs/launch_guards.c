@@ -1,0 +1,34 @@
+/* What cannot be proved is tested at each call, and a safe version serves when the test fails. */
+/* expect: parallel */
+// RUN: %check-program %s
+#include "Inputs/digest.h"
+
+#pragma hmpp rows codelet, target=CUDA
+static void rows(int m, int n, int pitch, int a[4000])
+{
+    for (int i = 0; i < m; i++)
+        for (int j = 0; j < n; j++)
+            a[i * pitch + j] = (a[i * pitch + j] * 3 + i) % 1009;
+}
+
+#pragma hmpp ahead codelet, target=CUDA
+static void ahead(int n, int gap, int a[4000])
+{
+#pragma hmppcg parallel
+    for (int i = 0; i < n; i++)
+        a[i + gap] += a[i] % 7;
+}
+
+int main(void)
+{
+    static int a[4000];
+    SHOW(a);
+    for (int pitch = 0; pitch <= 60; pitch += 20) {
+#pragma hmpp rows callsite
+        rows(50, 40, pitch, a);
+        SHOW(a);
+#pragma hmpp ahead callsite
+        ahead(400, 10 * pitch, a);
+        SHOW(a);
+    }
+}
