@@ -12,7 +12,7 @@
 #define THREAD_COLUMNS 8
 #endif
 #ifndef SLICE_DEPTH
-#define SLICE_DEPTH 16
+#define SLICE_DEPTH 32
 #endif
 
 void sgemm(int rows, int columns, int depth, const float a[rows][depth],

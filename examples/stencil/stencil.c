@@ -6,10 +6,10 @@
 #define CACHED_BLOCK 32x8
 #endif
 #ifndef JAMMED_BLOCK
-#define JAMMED_BLOCK 64x4
+#define JAMMED_BLOCK 128x2
 #endif
 #ifndef JAMMED_ROWS
-#define JAMMED_ROWS 8
+#define JAMMED_ROWS 12
 #endif
 #ifndef JAMMED_IS_CACHED
 #define JAMMED_IS_CACHED 1

@@ -39,16 +39,15 @@ private:
   }
 
   void collect(const Stmt &stmt) {
-    auto read = [&](const Expr &place) { record(place, nullptr); };
     if (const auto *assignment = stmt->as<Assign>()) {
-      forEachRead(assignment->value, read);
-      forEachAddressRead(assignment->place, read);
+      collectReads(assignment->value);
+      collectAddressReads(assignment->place);
       record(assignment->place, assignment->value);
       return;
     }
     if (stmt->is<BeginMapping>() || stmt->is<EndMapping>() || stmt->is<UpdateScratch>())
       return;
-    forEachOperand(stmt, [&](const Expr &operand) { forEachRead(operand, read); });
+    forEachOperand(stmt, [&](const Expr &operand) { collectReads(operand); });
 
     bool endsRun = contains<For>({stmt});
     run += endsRun;
@@ -72,6 +71,36 @@ private:
     }
     here = outside;
     run += endsRun;
+  }
+
+  void collectReads(const Expr &expr) {
+    const auto *node = expr->as<Binary>();
+    if (const auto *choice = expr->as<Select>()) {
+      collectReads(choice->condition);
+      collectReadsIf(choice->condition, choice->whenTrue);
+      collectReadsIf(logicalNot(choice->condition), choice->whenFalse);
+    } else if (node && (node->op == BinaryOp::And || node->op == BinaryOp::Or)) {
+      collectReads(node->left);
+      collectReadsIf(node->op == BinaryOp::And ? node->left : logicalNot(node->left), node->right);
+    } else if (const auto *address = expr->as<AddressOf>()) {
+      collectAddressReads(address->place);
+    } else if (isPlace(expr)) {
+      collectAddressReads(expr);
+      record(expr, nullptr);
+    } else {
+      forEachOperand(expr, [&](const Expr &operand) { collectReads(operand); });
+    }
+  }
+
+  void collectAddressReads(const Expr &place) {
+    forEachAddressOperand(place, [&](const Expr &operand) { collectReads(operand); });
+  }
+
+  void collectReadsIf(const Expr &condition, const Expr &expr) {
+    Access outside = here;
+    constrain(resolve(condition));
+    collectReads(expr);
+    here = outside;
   }
 
   void define(const Declare &declaration) {
@@ -125,7 +154,7 @@ private:
   Expr resolve(const Expr &expr) {
     if (auto found = definitions.find(referencedVariable(expr)); found != definitions.end())
       return found->second;
-    if (expr->is<Reference>() || expr->is<Index>() || expr->is<Member>()) {
+    if (isPlace(expr)) {
       auto changes = [&](const Variable &object) {
         return written.contains(object) || declared.contains(object);
       };

@@ -51,23 +51,6 @@ bool isCovered(AccessModel &model, const Access &read, const std::vector<Access>
   });
 }
 
-/// Loops that read every element of the parameter's declared extents.
-Stmt readEverything(const Parameter &parameter) {
-  std::vector<For> loops;
-  Expr place = reference(parameter.variable);
-  for (Expr extent = parameter.declaredRows; extent; extent = place->type->extent) {
-    Variable counter = makeVariable("element", longType());
-    loops.push_back({0, counter, constant(0, longType()), convertExactly(extent, longType())});
-    place = index(place, reference(counter));
-  }
-  Stmt reader = declare(makeVariable("value", place->type), place);
-  for (For &loop : llvm::reverse(loops)) {
-    loop.body = {reader};
-    reader = makeStmt(loop);
-  }
-  return reader;
-}
-
 } // namespace
 
 bool writesBeforeReading(const Block &block, const Variable &object, const Context &context) {
@@ -80,27 +63,6 @@ bool writesBeforeReading(const Block &block, const Variable &object, const Conte
   } catch (const isl::exception &) {
     return false;
   }
-}
-
-std::vector<ParameterUse> parameterUses(const Function &function) {
-  PointsTo pointsTo(function);
-  VariableSet read = pointsTo.objectsRead(function.body);
-  VariableSet written = pointsTo.objectsWritten(function.body);
-  std::vector<ParameterUse> uses;
-  for (const Parameter &parameter : function.parameters) {
-    ParameterUse use{read.contains(parameter.variable), written.contains(parameter.variable)};
-    if (use.isWritten && parameter.declaredRows) {
-      Block thenReadAll = function.body;
-      if (thenReadAll.back()->is<Return>())
-        thenReadAll.insert(thenReadAll.end() - 1, readEverything(parameter));
-      else
-        thenReadAll.push_back(readEverything(parameter));
-      use.isOverwritten =
-          writesBeforeReading(thenReadAll, parameter.variable, Context(pointsTo, nullptr));
-    }
-    uses.push_back(use);
-  }
-  return uses;
 }
 
 } // namespace hmppc::analysis

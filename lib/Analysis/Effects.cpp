@@ -11,10 +11,6 @@ using namespace ir;
 
 namespace {
 
-bool isPlace(const Expr &expr) {
-  return expr->is<Reference>() || expr->is<Index>() || expr->is<Member>();
-}
-
 /// Looks for a `break`, `continue` or `case` that belongs to a statement around `block`.
 bool hasUnboundJumps(const Block &block, bool inLoop, bool inSwitch) {
   return llvm::any_of(block, [&](const Stmt &stmt) {
@@ -35,38 +31,22 @@ bool hasUnboundJumps(const Block &block, bool inLoop, bool inSwitch) {
 
 } // namespace
 
-Variable enclosingVariable(const Expr &place) {
-  if (const auto *element = place->as<Index>())
-    return element->base->type->isPointer() ? nullptr : enclosingVariable(element->base);
-  if (const auto *member = place->as<Member>())
-    return enclosingVariable(member->base);
-  return referencedVariable(place);
-}
-
 VariableSet assignedVariables(const Block &block) {
-  VariableSet variables;
-  walk(block, [&](const Stmt &stmt) {
-    if (const auto *store = stmt->as<Assign>())
-      variables.insert(enclosingVariable(store->place));
-  });
-  variables.erase(nullptr);
-  return variables;
+  return changesIn(block).assigned;
 }
 
 VariableSet addressedVariables(const Block &block) {
-  VariableSet variables;
-  walkExprs(block, [&](const Expr &expr) {
-    if (const auto *address = expr->as<AddressOf>())
-      variables.insert(enclosingVariable(address->place));
-  });
-  variables.erase(nullptr);
-  return variables;
+  return changesIn(block).addressTaken;
 }
 
 VariableSet changingVariables(const Block &block) {
-  VariableSet variables = assignedVariables(block);
-  variables.merge(addressedVariables(block));
+  auto [variables, addressed] = changesIn(block);
+  variables.merge(addressed);
   return variables;
+}
+
+bool isPlace(const Expr &expr) {
+  return expr->is<Reference>() || expr->is<Index>() || expr->is<Member>();
 }
 
 bool isAggregate(const Type &type) {
@@ -98,23 +78,27 @@ void forEachRead(const Expr &expr, llvm::function_ref<void(const Expr &)> visit)
   }
 }
 
-void forEachAddressRead(const Expr &place, llvm::function_ref<void(const Expr &)> visit) {
+void forEachAddressOperand(const Expr &place, llvm::function_ref<void(const Expr &)> visit) {
   if (const auto *element = place->as<Index>()) {
     if (element->base->type->isPointer())
-      forEachRead(element->base, visit);
+      visit(element->base);
     else
-      forEachAddressRead(element->base, visit);
-    forEachRead(element->index, visit);
+      forEachAddressOperand(element->base, visit);
+    visit(element->index);
   } else if (const auto *member = place->as<Member>()) {
-    forEachAddressRead(member->base, visit);
+    forEachAddressOperand(member->base, visit);
   } else if (!place->is<Reference>()) {
-    forEachRead(place, visit);
+    visit(place);
   }
+}
+
+void forEachAddressRead(const Expr &place, llvm::function_ref<void(const Expr &)> visit) {
+  forEachAddressOperand(place, [&](const Expr &operand) { forEachRead(operand, visit); });
 }
 
 bool readsThroughPointer(const Expr &expr) {
   bool found = false;
-  forEachRead(expr, [&](const Expr &place) { found |= !enclosingVariable(place); });
+  forEachRead(expr, [&](const Expr &place) { found |= !owningVariable(place); });
   return found;
 }
 

@@ -1,6 +1,7 @@
 #include "hmppc/Driver/Pipeline.h"
 
-#include "hmppc/Analysis/Coverage.h"
+#include "hmppc/Analysis/Effects.h"
+#include "hmppc/Analysis/ParameterUses.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Print.h"
 #include "hmppc/IR/Verify.h"

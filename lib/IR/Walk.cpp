@@ -259,6 +259,35 @@ bool mentions(const Block &block, const Variable &variable) {
   return llvm::is_contained(freeVariables(block), variable);
 }
 
+Variable owningVariable(const Expr &place) {
+  if (const auto *member = place->as<Member>())
+    return owningVariable(member->base);
+  if (const auto *element = place->as<Index>())
+    return element->base->type->isArray() ? owningVariable(element->base) : nullptr;
+  return referencedVariable(place);
+}
+
+VariableChanges changesIn(const Block &block) {
+  VariableChanges changes;
+  walk(block, [&](const Stmt &stmt) {
+    if (const auto *assign = stmt->as<Assign>())
+      changes.assigned.insert(owningVariable(assign->place));
+    if (const auto *fetch = stmt->as<Fetch>())
+      changes.assigned.insert(fetch->variable);
+    if (const auto *launch = stmt->as<Launch>()) {
+      for (const Expr &argument : launch->arguments)
+        changes.addressTaken.insert(referencedVariable(argument));
+    }
+  });
+  walkExprs(block, [&](const Expr &expr) {
+    if (const auto *address = expr->as<AddressOf>())
+      changes.addressTaken.insert(owningVariable(address->place));
+  });
+  changes.assigned.erase(nullptr);
+  changes.addressTaken.erase(nullptr);
+  return changes;
+}
+
 std::vector<Variable> freeVariables(const Expr &expr) {
   FreeVariables variables;
   variables.add(expr);

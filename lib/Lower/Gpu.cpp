@@ -211,8 +211,8 @@ private:
   Stmt launch(llvm::StringRef role, const Location &location, const Block &body, const Shape &shape,
               const Grid &grid) {
     Location where = location.isKnown() ? location : codelet.location;
-    Function kernel{.name = llvm::formatv("{0}_{1}{2}{3}", codelet.name, where.line,
-                                          role.empty() ? "" : "_", role),
+    Function kernel{.name = llvm::formatv("{0}{1}{2}_{3}", codelet.name, role.empty() ? "" : "_",
+                                          role, where.line),
                     .location = where,
                     .result = voidType(),
                     .body = simplify(relocation.apply(withoutBlockDirectives(body))),

@@ -74,7 +74,7 @@ public:
   Block withLocalSubscripts(const Block &block, const Block &declarations) const {
     return rewriteExprs(block, [&](const Expr &expr) {
       auto declaresIt = [&](const Stmt &stmt) {
-        return stmt->as<Declare>()->variable == analysis::enclosingVariable(expr);
+        return stmt->as<Declare>()->variable == owningVariable(expr);
       };
       const auto *cell = expr->as<Index>();
       if (!cell || llvm::none_of(declarations, declaresIt))

@@ -34,8 +34,8 @@ bool isFirstWritten(const Block &body, const Variable &variable) {
     forEachOperand(stmt, [&](const Expr &operand) {
       const auto *store = stmt->as<Assign>();
       if (!written && mentions(operand, variable))
-        written = store && analysis::enclosingVariable(store->place) == variable &&
-                  !mentions(store->value, variable);
+        written =
+            store && owningVariable(store->place) == variable && !mentions(store->value, variable);
     });
   });
   return written.value_or(false);

@@ -18,7 +18,7 @@ namespace {
 void findCertainStores(const For &loop, std::vector<Expr> &places) {
   for (const Stmt &stmt : loop.body) {
     const auto *store = stmt->as<Assign>();
-    if (store && store->place->is<Index>() && !analysis::enclosingVariable(store->place))
+    if (store && store->place->is<Index>() && !owningVariable(store->place))
       places.push_back(store->place);
     if (stmt->is<For>() && tileSize(loopOf(stmt)) && mentions(loopOf(stmt).begin, loop.counter))
       findCertainStores(loopOf(stmt), places);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hmppc/IR/Stmt.h"
+#include "hmppc/IR/Walk.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -11,15 +11,13 @@ namespace hmppc::analysis {
 
 using VariableSet = std::set<ir::Variable>;
 
-/// The variable that `place` is, or is a part of; null if a pointer leads to it.
-ir::Variable enclosingVariable(const ir::Expr &place);
-
 /// Those assigned by name, in whole or in part.
 VariableSet assignedVariables(const ir::Block &block);
 VariableSet addressedVariables(const ir::Block &block);
 /// Those whose value may differ from the one they were declared with.
 VariableSet changingVariables(const ir::Block &block);
 
+bool isPlace(const ir::Expr &expr);
 bool isAggregate(const ir::Type &type);
 /// Whether each thread of a GPU can have a variable of this type.
 bool fitsThread(const ir::Type &type);
@@ -29,6 +27,9 @@ bool declaresLargeVariable(const ir::Block &block);
 void forEachRead(const ir::Expr &expr, llvm::function_ref<void(const ir::Expr &)> visit);
 /// The same for what is read to find the address of `place`.
 void forEachAddressRead(const ir::Expr &place, llvm::function_ref<void(const ir::Expr &)> visit);
+
+/// Calls `visit` for the values that give the address of `place`: its pointer and its subscripts.
+void forEachAddressOperand(const ir::Expr &place, llvm::function_ref<void(const ir::Expr &)> visit);
 
 bool readsThroughPointer(const ir::Expr &expr);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hmppc/IR/CodeWriter.h"
-#include "hmppc/IR/Stmt.h"
+#include "hmppc/IR/Walk.h"
 
 #include <map>
 #include <set>
@@ -29,21 +29,6 @@ struct Phrase {
   std::string text;
   Precedence precedence = Precedence::Postfix;
 };
-
-/// What a block may change in the variables themselves, as opposed to the memory they point to.
-struct VariableChanges {
-  std::set<Variable> assigned;
-  std::set<Variable> addressTaken;
-
-  bool includes(const Variable &variable) const {
-    return assigned.contains(variable) || addressTaken.contains(variable);
-  }
-};
-
-VariableChanges changesIn(const Block &block);
-
-/// The variable whose own storage holds `place`. Null if `place` lies behind a pointer.
-Variable owningVariable(const Expr &place);
 
 /// Prints the IR as C. Dialects override the parts that C has no words for.
 class Printer {

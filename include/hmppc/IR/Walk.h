@@ -5,6 +5,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <map>
+#include <set>
 
 /// Visits and rebuilds trees.
 namespace hmppc::ir {
@@ -45,6 +46,21 @@ bool mentions(const Block &block, const Variable &variable);
 /// The variables used but not declared, the extents of array types included, in order of use.
 std::vector<Variable> freeVariables(const Expr &expr);
 std::vector<Variable> freeVariables(const Block &block);
+
+/// What a block may change in the variables themselves, as opposed to the memory they point to.
+struct VariableChanges {
+  std::set<Variable> assigned;
+  std::set<Variable> addressTaken;
+
+  bool includes(const Variable &variable) const {
+    return assigned.contains(variable) || addressTaken.contains(variable);
+  }
+};
+
+VariableChanges changesIn(const Block &block);
+
+/// The variable whose own storage holds `place`. Null if `place` lies behind a pointer.
+Variable owningVariable(const Expr &place);
 
 using Substitution = std::map<Variable, Expr>;
 

@@ -1,5 +1,9 @@
 #include "CodeletCode.h"
 
+#include "hmppc/IR/Build.h"
+#include "hmppc/IR/Print.h"
+#include "hmppc/IR/Walk.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -70,8 +74,28 @@ private:
       if (!label.properties[index].size.empty() && origin.isKnown())
         statements += lineMarker(origin.line, *origin.file);
       statements += setElements(index, *productOf(*size, valueOf));
+      if (label.properties[index].size.empty() && index < outcome.uses.size())
+        for (const ir::Reach &reach : outcome.uses[index].reaches)
+          statements += extendTo(index, reach);
     }
     return text + statements + "}\n";
+  }
+
+  /// C lets a body go beyond the outermost extent that its declarator states.
+  std::string extendTo(size_t index, const ir::Reach &reach) const {
+    ir::Expr values = ir::reference(
+        ir::makeVariable("hmpp_values", ir::pointerTo(ir::pointerTo(ir::voidType()))));
+    ir::Substitution loads;
+    for (auto [position, use] : llvm::enumerate(outcome.uses)) {
+      const ir::Variable &variable = use.parameter;
+      ir::Expr address =
+          ir::convert(ir::index(values, ir::constant(position)), ir::pointerTo(variable->type));
+      loads[variable] = ir::index(address, ir::constant(0));
+    }
+    return formatv(
+        "  if (({1}) && hmpp_elements[{0}] <= ({2}))\n    hmpp_elements[{0}] = ({2}) + 1;\n", index,
+        ir::toString(substitute(reach.condition, loads)),
+        ir::toString(substitute(reach.last, loads)));
   }
 
   static std::string setElements(size_t index, const std::string &elements) {
