@@ -76,7 +76,7 @@ bool AccessModel::splitRows(std::vector<Access> &accesses, size_t dimension,
     return false;
 
   std::vector<Access> split = accesses;
-  Assumptions needed;
+  std::vector<Expr> needed;
   for (Access &access : split) {
     if (!access.position.isKnown)
       continue;
@@ -96,7 +96,7 @@ bool AccessModel::splitRows(std::vector<Access> &accesses, size_t dimension,
 std::optional<std::pair<Polynomial, Polynomial>> AccessModel::splitRow(const Access &access,
                                                                        size_t dimension,
                                                                        const Polynomial &length,
-                                                                       Assumptions &needed) {
+                                                                       std::vector<Expr> &needed) {
   auto [row, column] = access.position.subscripts[dimension].divide(length);
   isl::set where = domain(access, Side::First);
   auto leavesRow = [&](const Polynomial &candidate) {

@@ -50,7 +50,7 @@ private:
   std::optional<std::pair<ir::Polynomial, ir::Polynomial>> splitRow(const Access &access,
                                                                     size_t dimension,
                                                                     const ir::Polynomial &length,
-                                                                    Assumptions &needed);
+                                                                    std::vector<ir::Expr> &needed);
 };
 
 } // namespace hmppc::analysis

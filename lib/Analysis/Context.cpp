@@ -44,8 +44,9 @@ Block Context::map(const Block &block,
 }
 
 void Context::assume(const Expr &condition) const {
-  if (llvm::none_of(*assumptions, [&](const Expr &known) { return sameExpr(known, condition); }))
-    assumptions->push_back(condition);
+  auto isSame = [&](const Expr &known) { return sameExpr(known, condition); };
+  if (llvm::none_of(assumptions->conditions, isSame))
+    assumptions->conditions.push_back(condition);
 }
 
 } // namespace hmppc::analysis

@@ -165,8 +165,9 @@ private:
       bool collides = isLocated
                           ? staysPut(earlier, depth, isLocal) && staysPut(later, depth, isLocal)
                           : isLocal;
-      return collides ? Answer::Violated : Answer::Unknown;
+      return collides || !model.context.trustsDirectives() ? Answer::Violated : Answer::Unknown;
     }
+    model.context.noteWrongDirective();
     isl::set realistic =
         model.realisticInvariants(earlier).intersect(model.realisticInvariants(later));
     if (realistic.is_subset(model.invariantsOf(conflicts)) || !model.context.mayAssume())

@@ -66,7 +66,7 @@ public:
     finish("schedule", entry, target);
     print(function, target, code.schedule);
     entry.body = lower(function, code, target, diagnostics);
-    if (!code.assumptions.empty())
+    if (!code.assumptions.conditions.empty())
       addSafeVersion(entry, function, code, target);
     finish("lower", entry, target);
     return entry;
@@ -78,11 +78,14 @@ private:
     Diagnostics muted(llvm::nulls(), {});
     LoopIds ids(entry.body);
     function.body = clone(function.body, {}, ids);
+    // Without the assumptions, a directive that was found wrong might look merely unprovable.
+    analysis::Trust trust{.inParameters = false,
+                          .inDirectives = !fast.assumptions.hasWrongDirective};
     schedule::ScheduledCode safe =
-        schedule::scheduleCodelet(function, {target, options.automatic, false}, muted);
+        schedule::scheduleCodelet(function, {target, options.automatic, trust}, muted);
     if (toString(safe.schedule) == toString(fast.schedule))
       return;
-    Expr holds = allOf(fast.assumptions);
+    Expr holds = allOf(fast.assumptions.conditions);
     diagnostics.explain(function.location,
                         nameOf(target) + ": this schedule needs '" + toString(holds) +
                             "', which each call tests; a slower one serves otherwise");

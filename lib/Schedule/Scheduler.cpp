@@ -230,9 +230,9 @@ private:
 
 ScheduledCode scheduleCodelet(const Function &function, const SchedulerOptions &options,
                               Diagnostics &diagnostics) {
-  ScheduledCode code;
+  ScheduledCode code{.assumptions = {options.trust}};
   analysis::PointsTo pointsTo(function);
-  Context context(pointsTo, options.mayAssume ? &code.assumptions : nullptr);
+  Context context(pointsTo, &code.assumptions);
   Draft draft{options, diagnostics, LoopIds(function.body)};
 
   Block body = applyDirectives(selectDirectives(function.body, draft), context, draft);

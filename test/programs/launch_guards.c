@@ -19,6 +19,17 @@ static void ahead(int n, int gap, int a[4000])
         a[i + gap] += a[i] % 7;
 }
 
+/* The claim is wrong unless `m` is small, which only shows once the rows are told apart. */
+#pragma hmpp across codelet, target=CUDA
+static void across(int n, int m, int pitch, int a[4000])
+{
+#pragma hmppcg parallel
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            if (j < m)
+                a[i * pitch + j] += a[j * pitch + i] % 7;
+}
+
 int main(void)
 {
     static int a[4000];
@@ -26,6 +37,9 @@ int main(void)
     for (int pitch = 0; pitch <= 60; pitch += 20) {
 #pragma hmpp rows callsite
         rows(50, 40, pitch, a);
+        SHOW(a);
+#pragma hmpp across callsite
+        across(40, pitch, 50, a);
         SHOW(a);
 #pragma hmpp ahead callsite
         ahead(400, 10 * pitch, a);

@@ -5,8 +5,18 @@
 
 namespace hmppc::analysis {
 
-/// Conditions on the parameters that answers have relied on, to be tested when the codelet starts.
-using Assumptions = std::vector<ir::Expr>;
+/// What answers may take for granted.
+struct Trust {
+  bool inParameters = true; ///< Conditions that can be tested when the codelet starts.
+  bool inDirectives = true; ///< Directives that only the data could refute.
+};
+
+/// What the answers so far rest on.
+struct Assumptions {
+  Trust trust;
+  std::vector<ir::Expr> conditions;
+  bool hasWrongDirective = false; ///< For some values of the parameters, at least.
+};
 
 /// What is known at one place in a function.
 class Context {
@@ -29,7 +39,9 @@ public:
   /// The values of the integers that keep the value they were declared with.
   const ir::Substitution &definitions() const { return knownValues; }
 
-  bool mayAssume() const { return assumptions != nullptr; }
+  bool mayAssume() const { return assumptions && assumptions->trust.inParameters; }
+  bool trustsDirectives() const { return assumptions && assumptions->trust.inDirectives; }
+  void noteWrongDirective() const { assumptions->hasWrongDirective = true; }
   void assume(const ir::Expr &condition) const;
 
 private:

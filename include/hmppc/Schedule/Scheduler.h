@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hmppc/Analysis/Context.h"
 #include "hmppc/Schedule/Schedule.h"
 #include "hmppc/Support/Diagnostics.h"
 
@@ -8,14 +9,13 @@ namespace hmppc::schedule {
 struct SchedulerOptions {
   Target target = Target::Cuda;
   bool automatic = true;
-  /// Whether the schedule may rest on conditions that are tested when the codelet starts.
-  bool mayAssume = true;
+  analysis::Trust trust;
 };
 
 struct ScheduledCode {
   ir::Block body; ///< After the schedule's rewrites.
   Schedule schedule;
-  std::vector<ir::Expr> assumptions; ///< Over the parameters.
+  analysis::Assumptions assumptions;
 };
 
 /// Applies the directives of a normalised function, each after its check, and lets the planner
