@@ -107,7 +107,7 @@ private:
       operands.push_back(llvm::formatv("{0}:{1}", size.loop, size.factor));
     }
     LoopList loops = resolve(request, "tile", names);
-    editBand(request, "tile", loops, operands, [&](Stmt nest, const Checks &checks) {
+    auto stripMineAll = [&](Stmt nest, const Checks &checks) {
       for (auto [loop, size] : llvm::zip(loops, tile.sizes))
         nest = replace(nest, loop, [&](const Stmt &whole) {
           return transform::stripMine(whole, size.factor, draft.ids);
@@ -115,7 +115,19 @@ private:
       std::vector<size_t> tiles = depths(bandFrom(nest), loops);
       llvm::sort(tiles);
       return bringToFront(nest, tiles, checks);
+    };
+    if (editBand(request, "tile", loops, operands, stripMineAll))
+      tiled = loops;
+  }
+
+  /// After a `tile`, it is the innermost tile that is to fit in shared memory.
+  void apply(const Request &request, const request::Cache & /*cache*/) {
+    LoopId place = subject;
+    walk({parts.nest}, [&](const Stmt &stmt) {
+      if (stmt->is<For>() && llvm::is_contained(tiled, loopOf(stmt).id))
+        place = loopOf(stmt).id;
     });
+    mark(place, request);
   }
 
   void apply(const Request &request, const request::Collapse &collapse) {
@@ -284,6 +296,7 @@ private:
   }
 
   LoopId subject;
+  LoopList tiled;
   const Context &context;
   Draft &draft;
 };

@@ -48,8 +48,7 @@ Axes namedAxes(const request::Gridify &shape, size_t parallelLoops) {
 void dropShortLoops(Axes &axes, const Band &band) {
   auto isWasteful = [&](const std::vector<size_t> &axis) {
     const For &loop = loopOf(band[axis.front()]);
-    return isShort(loop) && !findRequest<request::Collapse>(loop) &&
-           !findRequest<request::Cache>(loop) && !findRequest<request::Scratch>(loop);
+    return isShort(loop) && !findRequest<request::Cache>(loop);
   };
   if (!llvm::all_of(axes, isWasteful))
     std::erase_if(axes, isWasteful);
@@ -64,6 +63,33 @@ void putContiguousLoopLast(Axes &axes, const std::vector<int> &contiguity) {
   std::rotate(best, best + 1, axes.end());
   if (axes.size() > mostGridAxes)
     axes.erase(axes.begin() + mostGridAxes - 1, axes.end() - 1);
+}
+
+/// Whether a `block scratch` of the band speaks of `BS(counter)`.
+bool spansScratch(const Band &band, const std::string &counter) {
+  bool found = false;
+  for (const Stmt &loop : band)
+    for (const Request &request : loopOf(loop).requests)
+      if (const auto *scratch = request.as<request::Scratch>())
+        for (const Expr &extent : scratch->extents)
+          walk(extent, [&](const Expr &part) {
+            found |= part->is<BlockSpan>() && part->as<BlockSpan>()->loop == counter;
+          });
+  return found;
+}
+
+/// For a nest whose order is fixed.
+bool wantsThirdAxis(const Axes &axes, const Band &band, const analysis::Context &context,
+                    const Draft &draft) {
+  size_t second = axes[1].back();
+  size_t third = axes[2].back();
+  if (spansScratch(band, loopOf(band[third]).counter->name))
+    return true;
+  if (!draft.options.automatic || isShort(loopOf(band[third])) ||
+      anyLoopHas<request::Scratch>(band))
+    return false;
+  std::vector<int> contiguity = analysis::contiguity(band.front(), context);
+  return contiguity[third] > contiguity[second];
 }
 
 std::vector<size_t> flattened(const Mapping &mapping) {
@@ -115,7 +141,7 @@ Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &con
   const For &first = loopOf(band.front());
   const Request *gridify = findRequest<request::Gridify>(first);
   bool isFixed = !draft.options.automatic || gridify || anyLoopHas<request::Permute>(band) ||
-                 anyLoopHas<request::Collapse>(band);
+                 anyLoopHas<request::Collapse>(band) || anyLoopHas<request::Scratch>(band);
   bool mayPassFirst =
       !findRequest<request::NoParallel>(first) && !findRequest<request::Unroll>(first);
   std::vector<size_t> parallel = parallelism.parallelLoops(isFixed);
@@ -127,8 +153,10 @@ Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &con
     mapping = {
         namedAxes(*gridify->as<request::Gridify>(), parallel.size()), {}, "'gridify' names it"};
   } else if (isFixed) {
-    size_t most = draft.options.automatic ? mostGridAxes : plainGridAxes;
-    mapping.axes.resize(std::min(mapping.axes.size(), most));
+    size_t count = std::min(mapping.axes.size(), plainGridAxes);
+    if (mapping.axes.size() > count && wantsThirdAxis(mapping.axes, band, context, draft))
+      ++count;
+    mapping.axes.resize(count);
     mapping.reason = draft.options.automatic ? "it is parallel, and directives fix the order"
                                              : "it is parallel, and this is the plain mapping";
   } else {

@@ -31,10 +31,10 @@ static void nests(int n, int m, const int a[N][N], const int flat[N * N], int c[
             c[3][j][i] = c[3][j][i - 1] + a[i][j];
 #pragma hmppcg gridify(i, j), blocksize 8x4
 #pragma hmppcg unroll i:2, j:3, split, jam
-    for (i = 0; i < n; i++)
-        for (j = 0; j < m; j++)
 #pragma hmppcg tile k:8
 #pragma hmppcg cache(flat)
+    for (i = 0; i < n; i++)
+        for (j = 0; j < m; j++)
             for (k = 0; k < m; k++)
                 c[4][i][j] += flat[i * m + k] * flat[j * m + k];
 #pragma hmppcg gridify(i, j)

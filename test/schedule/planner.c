@@ -115,6 +115,27 @@ void trusted(int n, const int to[n + 1], float a[n]) {
       a[j] *= 2;
 }
 
+// In a fixed order, a third loop joins the grid only if that is better for the warp.
+// CHECK-LABEL: schedule of planes for cuda
+// CHECK: nest
+// CHECK-NEXT: j: Y
+// CHECK-NEXT: i: X
+// CHECK-NEXT: nest
+// CHECK-NEXT: p: Z
+#pragma hmpp planes codelet
+void planes(int n, float a[n][n][n]) {
+#pragma hmppcg permute j, i, p
+  for (int p = 0; p < n; p++)
+    for (int j = 0; j < n; j++)
+      for (int i = 0; i < n; i++)
+        a[p][j][i] = 0;
+#pragma hmppcg permute p, j, i
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int p = 0; p < n; p++)
+        a[p][j][i] += 1;
+}
+
 // CHECK-LABEL: schedule of in_order for cuda
 // CHECK-NEXT: nest
 // CHECK-NEXT: i: X, 24 threads
