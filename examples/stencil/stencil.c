@@ -12,7 +12,7 @@
 #define JAMMED_ROWS 12
 #endif
 #ifndef JAMMED_IS_CACHED
-#define JAMMED_IS_CACHED 1
+#define JAMMED_IS_CACHED 0
 #endif
 
 #define TAP(y, x) ((5 * (y) + (x) + 13) / 256.0f * in[p][j + (y)][i + (x)])
@@ -47,7 +47,8 @@ void stencil_cached(int planes, int n, const float in[planes][n][n], float out[p
         out[p][j][i] = WEIGHTED_SUM;
 }
 
-/* Step 4. Each thread computes several rows, and reads what they share only once. */
+/* Step 4. Each thread computes several rows, and reads what they share only once. Its registers
+   then do the work of shared memory, which no longer pays for its barrier. */
 void stencil_jammed(int planes, int n, const float in[planes][n][n], float out[planes][n][n]) {
 #pragma hmppcg permute p, j, i
 #pragma hmppcg gridify(p, j, i), blocksize JAMMED_BLOCK

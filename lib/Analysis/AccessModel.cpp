@@ -121,7 +121,13 @@ std::optional<std::pair<Polynomial, Polynomial>> AccessModel::splitRow(const Acc
 }
 
 isl::set AccessModel::domain(const Access &access, Side side) {
-  return sets.holds(context.facts(), side).intersect(sets.holds(access.domain, side));
+  // Facts may be weakened, and their cases and divisions would weigh on every question.
+  isl::set known = sets.holds(access.domain, side);
+  for (const Expr &fact : context.facts()) {
+    isl::set plain = isl::manage(isl_set_remove_divs(sets.holds(fact, side).release()));
+    known = known.intersect(plain.unshifted_simple_hull());
+  }
+  return known;
 }
 
 isl::set AccessModel::touchSameLocation(const Access &first, const Access &second) {

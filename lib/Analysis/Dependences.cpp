@@ -131,7 +131,6 @@ private:
     for (Pair &pair : *object.pairs) {
       if (question.needsTwoIterations && meetsOnlyInOneIteration(pair, loopAt(question.depth)))
         continue;
-      model.sets.resetQuota();
       isl::set hazard = question.hazard(pair.earlier, pair.later);
       if (hazard.is_empty())
         continue;

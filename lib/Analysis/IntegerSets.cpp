@@ -14,7 +14,7 @@ using namespace ir;
 
 namespace {
 
-constexpr unsigned long operationQuota = 1'000'000;
+constexpr unsigned long operationQuota = 500'000;
 
 std::optional<BinaryOp> operatorOf(isl_ast_expr_op_type type) {
   switch (type) {
@@ -51,8 +51,8 @@ std::optional<BinaryOp> operatorOf(isl_ast_expr_op_type type) {
   }
 }
 
-bool hasParameter(const isl::set &set, const isl::id &id) {
-  return isl_set_find_dim_by_id(set.get(), isl_dim_param, id.get()) >= 0;
+bool hasParameter(const isl::set &set, const std::string &name) {
+  return isl_set_find_dim_by_name(set.get(), isl_dim_param, name.c_str()) >= 0;
 }
 
 } // namespace
@@ -79,6 +79,10 @@ isl::pw_aff IntegerSets::number(int64_t value) const {
   return everything().pw_aff_on_domain(value);
 }
 
+isl::id IntegerSets::idOf(const Unknown &unknown) const {
+  return isl::manage(isl_id_alloc(context.get(), unknown.name.c_str(), nullptr));
+}
+
 isl::pw_aff IntegerSets::unknown(const std::vector<Expr> &factors, Side side) {
   bool isSided = llvm::any_of(factors, [&](const Expr &factor) {
     return llvm::any_of(freeVariables(factor),
@@ -88,11 +92,9 @@ isl::pw_aff IntegerSets::unknown(const std::vector<Expr> &factors, Side side) {
   auto found = llvm::find_if(unknowns, [&](const Unknown &known) {
     return known.side == owner && Polynomial::sameFactors(known.factors, factors);
   });
-  if (found == unknowns.end()) {
-    isl::id id(context.get(), "u" + std::to_string(unknowns.size()));
-    found = unknowns.insert(found, {factors, owner, id});
-  }
-  return everything().param_pw_aff_on_domain(found->id);
+  if (found == unknowns.end())
+    found = unknowns.insert(found, {factors, owner, "u" + std::to_string(unknowns.size())});
+  return everything().param_pw_aff_on_domain(idOf(*found));
 }
 
 isl::pw_aff IntegerSets::factorValue(const Expr &factor, Side side) {
@@ -172,7 +174,8 @@ isl::set IntegerSets::translate(const Expr &condition, Side side) {
 isl::set IntegerSets::holds(const Expr &condition, Side side) {
   auto found = translated.find({condition, side});
   if (found == translated.end())
-    found = translated.emplace(std::pair(condition, side), translate(condition, side)).first;
+    found =
+        translated.emplace(std::pair(condition, side), translate(condition, side).coalesce()).first;
   return found->second;
 }
 
@@ -185,14 +188,14 @@ isl::set IntegerSets::holds(const std::vector<Expr> &conditions, Side side) {
 
 bool IntegerSets::involves(const isl::set &set, Selector selects) const {
   return llvm::any_of(unknowns, [&](const Unknown &known) {
-    return hasParameter(set, known.id) && selects(known);
+    return hasParameter(set, known.name) && selects(known);
   });
 }
 
 isl::set IntegerSets::eliminate(isl::set set, Selector selects) const {
   for (const Unknown &known : unknowns)
-    if (hasParameter(set, known.id) && selects(known))
-      set = set.project_out_param(known.id);
+    if (hasParameter(set, known.name) && selects(known))
+      set = set.project_out_param(idOf(known));
   return set.coalesce();
 }
 
@@ -206,9 +209,8 @@ Expr IntegerSets::toExpr(const isl::ast_expr &expr) const {
   if (expr.isa<isl::ast_expr_int>())
     return constant(expr.as<isl::ast_expr_int>().val().num_si(), longType());
   if (expr.isa<isl::ast_expr_id>()) {
-    isl::id id = expr.as<isl::ast_expr_id>().id();
-    auto known =
-        llvm::find_if(unknowns, [&](const Unknown &own) { return own.id.get() == id.get(); });
+    std::string name = expr.as<isl::ast_expr_id>().id().name();
+    auto known = llvm::find_if(unknowns, [&](const Unknown &own) { return own.name == name; });
     Expr product = constant(1, longType());
     for (const Expr &factor : known->factors)
       product = multiply(product, convert(factor, longType()));

@@ -5,7 +5,6 @@
 
 #include <isl/cpp.h>
 
-#include <deque>
 #include <map>
 
 namespace hmppc::analysis {
@@ -21,7 +20,7 @@ public:
     std::vector<ir::Expr> factors;
     /// Absent if both sides share it.
     std::optional<Side> side;
-    isl::id id;
+    std::string name;
   };
 
   /// The `sided` variables have a value on each side.
@@ -44,6 +43,7 @@ public:
   ir::Expr toExpr(const isl::set &set) const;
 
 private:
+  isl::id idOf(const Unknown &unknown) const;
   isl::pw_aff number(int64_t value) const;
   isl::pw_aff unknown(const std::vector<ir::Expr> &factors, Side side);
   isl::pw_aff factorValue(const ir::Expr &factor, Side side);
@@ -52,7 +52,7 @@ private:
 
   std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> context;
   VariableSet sided;
-  std::deque<Unknown> unknowns;
+  std::vector<Unknown> unknowns;
   std::map<std::pair<ir::Expr, Side>, isl::set> translated;
 };
 

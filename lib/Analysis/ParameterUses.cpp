@@ -71,6 +71,11 @@ std::optional<Reach> farthestReach(const Access &access, const Parameter &parame
   return Reach{condition, last};
 }
 
+bool mayHaveWrapped(const Position &position) {
+  return llvm::any_of(position.subscripts,
+                      [](const Polynomial &subscript) { return subscript.mayHaveWrapped(); });
+}
+
 void keepFarther(std::vector<Reach> &reaches, const Reach &reach) {
   for (Reach &known : reaches) {
     Polynomial gain = Polynomial::of(reach.last) - Polynomial::of(known.last);
@@ -95,7 +100,8 @@ std::vector<ParameterUse> parameterUses(const Function &function) {
       if (access.object != parameter.variable)
         continue;
       (access.isWrite() ? use.isWritten : use.isRead) = true;
-      if (parameter.declaredRows && access.isCertain && access.position.isKnown)
+      if (parameter.declaredRows && access.isCertain && access.position.isKnown &&
+          !mayHaveWrapped(access.position))
         if (auto reach = farthestReach(access, parameter, pointsTo))
           keepFarther(use.reaches, *reach);
     }

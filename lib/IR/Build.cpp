@@ -71,12 +71,10 @@ Variable referencedVariable(const Expr &expr) {
 Expr index(const Expr &base, const Expr &subscript, Location location) {
   if (const auto *address = base->as<AddressOf>()) {
     const auto *element = address->place->as<Index>();
-    if (!element && constantValue(subscript) == 0)
+    if (constantValue(subscript) == 0)
       return address->place;
     // A pointer into a row may walk on into the next, which a subscript of that row may not.
     if (element && (element->base->type->isPointer() || element->base->is<Reference>())) {
-      if (constantValue(subscript) == 0)
-        return index(element->base, element->index, std::move(location));
       if (constantValue(element->index) == 0)
         return index(element->base, subscript, std::move(location));
       Expr sum =

@@ -25,9 +25,18 @@ bool isWithin(const Polynomial &polynomial, int64_t limit) {
          llvm::all_of(polynomial.terms(), [&](const auto &term) { return fits(term.coefficient); });
 }
 
+bool mayWrap(const Type &type) {
+  return !type->isSigned && type->bits == 32;
+}
+
 std::optional<Polynomial> readBinary(const Binary &node, Reading reading) {
-  auto left = [&] { return Polynomial::of(node.left, reading); };
-  auto right = [&] { return Polynomial::of(node.right, reading); };
+  auto operand = [&](const Expr &expr) {
+    // In 32 bits, adding 4294967294u is taking 2 away.
+    auto value = constantValue(expr);
+    return Polynomial::of(value && mayWrap(expr->type) ? constant(*value) : expr, reading);
+  };
+  auto left = [&] { return operand(node.left); };
+  auto right = [&] { return operand(node.right); };
   switch (node.op) {
   case BinaryOp::Add:
     return left() + right();
@@ -74,10 +83,13 @@ std::optional<Polynomial> read(const Expr &expr, Reading reading) {
   if (!node || !node->left->type->isInteger())
     return std::nullopt;
   auto result = readBinary(*node, reading);
-  bool mayWrap = !expr->type->isSigned && expr->type->bits < 64;
-  if (result && mayWrap && !isWithin(*result, largestUnsignedStride))
-    return std::nullopt;
-  return result;
+  if (!result || !mayWrap(expr->type))
+    return result;
+  bool hasHugeConstant = llvm::any_of(result->terms(), [](const Polynomial::Term &term) {
+    return llvm::any_of(term.factors,
+                        [](const Expr &factor) { return factor->is<IntegerConstant>(); });
+  });
+  return !hasHugeConstant && isWithin(*result, largestUnsignedStride) ? result : std::nullopt;
 }
 
 /// `factors` without `removed`, if it has them all.
@@ -127,6 +139,12 @@ size_t Polynomial::degree() const {
   for (const Term &term : sum)
     highest = std::max(highest, term.factors.size());
   return highest;
+}
+
+bool Polynomial::mayHaveWrapped() const {
+  return llvm::any_of(sum, [](const Term &term) {
+    return term.factors.size() == 1 && term.coefficient > 0 && mayWrap(term.factors.front()->type);
+  });
 }
 
 void Polynomial::addTerm(int64_t coefficient, const std::vector<Expr> &factors) {

@@ -90,7 +90,8 @@ Expr simplifySum(const Expr &expr) {
 
 Expr simplifyLogic(const Expr &expr, const Binary &node) {
   bool neutral = node.op == BinaryOp::And;
-  for (auto [known, other] : {std::pair(node.left, node.right), std::pair(node.right, node.left)}) {
+  for (const auto &[known, other] :
+       {std::pair(node.left, node.right), std::pair(node.right, node.left)}) {
     auto value = constantValue(known);
     if (value && (*value != 0) != neutral)
       return constant(!neutral);

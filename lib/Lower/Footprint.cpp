@@ -131,7 +131,7 @@ std::optional<Box> BlockScope::boxBetween(const Point &first, const Point &last,
   for (auto [from, to, stride] : llvm::zip(first, last, strides)) {
     auto low = bound(from, false);
     auto high = bound(to, true);
-    if (!low || !high || !isUniform(stride.toExpr(longType())))
+    if (!low || !high || from.mayHaveWrapped() || !isUniform(stride.toExpr(longType())))
       return std::nullopt;
     Polynomial distance = *high - *low;
     if (!distance.isConstant() || distance.constant() < 0)

@@ -25,20 +25,31 @@ Grid oneBlock() {
   return {constant(1, longType()), constant(1, longType()), constant(1, longType())};
 }
 
-Function withNewBody(Function function, Block body) {
-  function.body = std::move(body);
-  return function;
+/// The header of a loop that the host steers may need kernels of its own, so it joins the body.
+Block unfoldSteeredLoops(const Block &block, const Placement &placement) {
+  Block result;
+  for (const Segment &segment : placement.segment(block)) {
+    if (segment.kind != Segment::Kind::Control) {
+      append(result, segment.statements);
+      continue;
+    }
+    Stmt stmt = mapBlocks(segment.statements.front(),
+                          [&](const Block &inner) { return unfoldSteeredLoops(inner, placement); });
+    const auto *loop = stmt->as<While>();
+    bool hasHeader = loop && (!constantValue(loop->condition) || !loop->advance.empty());
+    append(result, hasHeader ? transform::unfoldHeader(stmt) : Block{stmt});
+  }
+  return result;
 }
 
 class GpuLowering {
 public:
-  GpuLowering(const Function &codelet, const schedule::ScheduledCode &code,
-              Diagnostics &diagnostics)
-      : codelet(codelet), schedule(code.schedule), diagnostics(diagnostics),
-        pointsTo(withNewBody(codelet, code.body)), placement(code.body, schedule), ids(code.body) {}
+  GpuLowering(const Function &codelet, const schedule::Schedule &schedule, Diagnostics &diagnostics)
+      : codelet(codelet), schedule(schedule), diagnostics(diagnostics), pointsTo(codelet),
+        placement(codelet.body, schedule), ids(codelet.body) {}
 
-  Block run(const Block &body) {
-    Block lowered = lower(body);
+  Block run() {
+    Block lowered = lower(codelet.body);
     append(prologue, lowered);
     return simplify(prologue);
   }
@@ -88,11 +99,6 @@ private:
   void lowerControl(const Stmt &stmt, Block &out) {
     if (stmt->is<Declare>()) {
       lowerSerial({stmt}, out);
-      return;
-    }
-    const auto *loop = stmt->as<While>();
-    if (loop && (!placement.isHostValue(loop->condition) || !loop->advance.empty())) {
-      append(out, lower(transform::unfoldHeader(stmt)));
       return;
     }
     Stmt steered = mapOperands(stmt, [&](const Expr &operand) { return onHost(operand, out); });
@@ -277,7 +283,9 @@ private:
 
 Block lowerForGpu(const Function &codelet, const schedule::ScheduledCode &code,
                   Diagnostics &diagnostics) {
-  return GpuLowering(codelet, code, diagnostics).run(code.body);
+  Function unfolded = codelet;
+  unfolded.body = unfoldSteeredLoops(code.body, Placement(code.body, code.schedule));
+  return GpuLowering(unfolded, code.schedule, diagnostics).run();
 }
 
 } // namespace hmppc::lower

@@ -1,5 +1,6 @@
 #include "Staging.h"
 
+#include "Common.h"
 #include "Window.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Print.h"
@@ -195,9 +196,19 @@ private:
     if (windows.empty())
       return {};
     Block copies{makeStmt(Barrier{})};
-    for (const Window &window : windows)
-      append(copies,
-             window.fill(thread, threadsPerBlock(axes), context.sizeOf(window.array), context.ids));
+    std::vector<Expr> fit;
+    Block whole;
+    Block clipped;
+    int64_t threads = threadsPerBlock(axes);
+    for (const Window &window : windows) {
+      Expr size = context.sizeOf(window.array);
+      Expr corner = declareAs(window.array->name + "_corner", window.corner(), copies);
+      fit.push_back(window.liesWithin(corner, size));
+      whole.push_back(window.copyLoop(corner, thread, threads, nullptr, context.ids));
+      clipped.push_back(window.copyLoop(corner, thread, threads, size, context.ids));
+    }
+    // With no branch between them, all the loads can be in flight at once.
+    append(copies, guard(allOf(fit), whole, clipped));
     copies.push_back(makeStmt(Barrier{}));
     return copies;
   }

@@ -81,13 +81,14 @@ Expr Window::cellAt(const Point &coordinates) const {
   return cell;
 }
 
-Block Window::fill(const Expr &thread, int64_t threads, const Expr &size, LoopIds &ids) const {
-  Block result;
+Expr Window::corner() const {
   Expr start = constant(0, longType());
   for (auto [low, stride] : llvm::zip(box.low, box.strides))
     start = add(start, multiply(low.toExpr(longType()), stride.toExpr(longType())));
-  Expr corner = declareAs(array->name + "_corner", simplify(start), result);
+  return simplify(start);
+}
 
+Expr Window::liesWithin(const Expr &corner, const Expr &size) const {
   std::vector<Expr> fits{lessEqual(constant(0), corner)};
   Polynomial farthest = Polynomial::atom(corner);
   for (size_t dimension = 0; dimension < box.extents.size(); ++dimension) {
@@ -97,10 +98,7 @@ Block Window::fill(const Expr &thread, int64_t threads, const Expr &size, LoopId
       fits.push_back(lessEqual(constant(0), stride.toExpr(longType())));
   }
   fits.push_back(less(farthest.toExpr(longType()), size));
-  // With no test for each element, the loads of all passes can be in flight at once.
-  append(result, guard(simplify(allOf(fits)), {copyLoop(corner, thread, threads, nullptr, ids)},
-                       {copyLoop(corner, thread, threads, size, ids)}));
-  return result;
+  return simplify(allOf(fits));
 }
 
 Stmt Window::copyLoop(const Expr &corner, const Expr &thread, int64_t threads, const Expr &size,

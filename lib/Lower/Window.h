@@ -15,19 +15,17 @@ struct Window {
 
   ir::Expr cellAt(const Point &coordinates) const;
 
-  /// The threads of a block copy the box together. Where it overhangs the array's `size` elements
-  /// nothing is read.
-  ir::Block fill(const ir::Expr &thread, int64_t threads, const ir::Expr &size,
-                 ir::LoopIds &ids) const;
+  /// The number of the box's first element in the array.
+  ir::Expr corner() const;
+  /// Whether all of the box lies within the array's `size` elements.
+  ir::Expr liesWithin(const ir::Expr &corner, const ir::Expr &size) const;
+  /// The threads of a block copy the box together. Given `size`, they skip what overhangs it.
+  ir::Stmt copyLoop(const ir::Expr &corner, const ir::Expr &thread, int64_t threads,
+                    const ir::Expr &size, ir::LoopIds &ids) const;
 
   /// For mapped windows, given `facts` about the variables of their boxes.
   bool mayOverflow(const std::vector<ir::Expr> &facts) const;
   bool mayCollideWith(const Window &other, const std::vector<ir::Expr> &facts) const;
-
-private:
-  /// Tests each element against `size`, unless that is null.
-  ir::Stmt copyLoop(const ir::Expr &corner, const ir::Expr &thread, int64_t threads,
-                    const ir::Expr &size, ir::LoopIds &ids) const;
 };
 
 } // namespace hmppc::lower

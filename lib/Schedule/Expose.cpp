@@ -14,6 +14,9 @@ using transform::Distribution;
 
 namespace {
 
+/// The search for cuts is cubic in the number of statements.
+constexpr size_t longestBodyToCut = 32;
+
 /// Whether a directive has fixed the shape of the loop.
 bool isPinned(const Stmt &loop) {
   auto leavesShapeOpen = [](const Request &request) {
@@ -35,7 +38,7 @@ public:
   explicit Exposer(Draft &draft) : draft(draft) {}
 
   Block expose(const Stmt &original, const Context &context) {
-    if (isPinned(original))
+    if (isPinned(original) || loopOf(original).body.size() > longestBodyToCut)
       return {original};
     size_t recorded = cut.size();
     auto exposeChild = [&](const Stmt &stmt, const Context &here) {

@@ -42,8 +42,9 @@ Checked<Stmt> expandVariable(const Stmt &stmt, const Variable &variable,
     return Objection{llvm::formatv("'{0}' carries a value between the parts of loop '{1}'",
                                    variable->name, loop.counter->name)};
 
-  Expr distance = subtract(convert(reference(loop.counter), longType()), loop.begin);
-  Expr number = simplify(binary(BinaryOp::Divide, distance, constant(loop.step, longType())));
+  Expr counter = convert(reference(loop.counter), longType());
+  Expr distance = loop.step > 0 ? subtract(counter, loop.begin) : subtract(loop.begin, counter);
+  Expr number = simplify(binary(BinaryOp::Divide, distance, constant(std::abs(loop.step))));
   Block body(loop.body.begin(), own);
   if (value)
     body.push_back(assign(reference(variable), value, (*own)->location));

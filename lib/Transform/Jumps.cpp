@@ -90,19 +90,23 @@ Block unfoldHeader(const Stmt &whileLoop) {
   const While &loop = *whileLoop->as<While>();
   Location location = whileLoop->location;
   Block test = guard(logicalNot(loop.condition), {makeStmt(Break{}, location)});
+  Block between = loop.advance;
+  if (!loop.testsFirst)
+    append(between, test);
+  // A `continue` goes to the top of the body, so what comes between iterations must stand there.
+  bool mayContinue = contains<Continue>(loop.body);
   Block result;
   Block body;
-  if (!loop.advance.empty() || !loop.testsFirst) {
+  if (mayContinue && !between.empty()) {
     Variable hasRun = makeVariable("has_run", intType(), location);
     result.push_back(declare(hasRun, constant(0), location));
-    Block between = loop.advance;
-    if (!loop.testsFirst)
-      append(between, test);
     body = guard(reference(hasRun), between, {assign(reference(hasRun), constant(1), location)});
   }
   if (loop.testsFirst)
     append(body, test);
   append(body, loop.body);
+  if (!mayContinue)
+    append(body, between);
   result.push_back(makeStmt(While{constant(1), body, {}}, location));
   return result;
 }

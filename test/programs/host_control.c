@@ -48,6 +48,13 @@ static void steer(int n, int a[n], const int limits[2])
     }
     a[0] = 77;
 last:
+    for (t = a[3] & 7; t < 30; t++) {
+        if (a[t] < 0)
+            continue;
+        a[t] += t;
+        if (a[t] == 31)
+            return;
+    }
     for (int i = 0; i < n; i++)
         if (a[i] == 9)
             found = 1;

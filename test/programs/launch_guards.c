@@ -30,9 +30,18 @@ static void across(int n, int m, int pitch, int a[4000])
                 a[i * pitch + j] += a[j * pitch + i] % 7;
 }
 
+/* Both subscripts wrap around, to just before `u`. */
+#pragma hmpp wrapped codelet, target=CUDA
+static void wrapped(unsigned n, unsigned back, const int in[4000], int a[4000])
+{
+    for (unsigned u = 2; u < n; u++)
+        a[u] += a[u + -2] % 5 + in[u + back];
+}
+
 int main(void)
 {
-    static int a[4000];
+    static int a[4000], in[4000];
+    SHOW(in);
     SHOW(a);
     for (int pitch = 0; pitch <= 60; pitch += 20) {
 #pragma hmpp rows callsite
@@ -40,6 +49,9 @@ int main(void)
         SHOW(a);
 #pragma hmpp across callsite
         across(40, pitch, 50, a);
+        SHOW(a);
+#pragma hmpp wrapped callsite
+        wrapped(900, -1, in, a);
         SHOW(a);
 #pragma hmpp ahead callsite
         ahead(400, 10 * pitch, a);

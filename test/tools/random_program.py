@@ -23,6 +23,15 @@ PRELUDE = f"""#include <stdio.h>
 static unsigned a[SIDE][SIDE], b[SIDE][SIDE], c[SIDE * SIDE], x[SIDE], y[SIDE];
 static unsigned in[SIDE][SIDE], v[SIDE];
 static unsigned twist(unsigned value) {{ return value & 4 ? value * 3 : value + 7; }}
+typedef struct {{ unsigned low, high; }} Pair;
+static unsigned weigh(Pair pair) {{ return pair.low * pair.high; }}
+static unsigned first_odd(const unsigned *row, int count)
+{{
+    for (int e = 0; e < count; e++)
+        if (row[e] & 1)
+            return e;
+    return 99;
+}}
 static void bump(unsigned *place, unsigned by) {{ *place += by; }}
 static unsigned digest(unsigned *data, int count, unsigned seed)
 {{
@@ -70,7 +79,7 @@ class Codelet:
         counter = self.dice.choice(counters)
         if not self.has_directives and self.chance(0.05):
             return f"v[{counter}] % SIDE"
-        if self.chance(0.1):
+        if not self.has_directives and self.chance(0.1):
             return f"SIDE - 1 - {counter}"
         return f"{counter} + {self.dice.randint(-2, 2)}" if self.chance(0.5) else counter
 
@@ -123,11 +132,49 @@ class Codelet:
             f"work[0] = {value}; work[1] = work[0] * 5; {place} ^= work[1];",
             f"if ({self.condition(counters)}) {place} += {value};",
         ]
+        if not self.has_directives:
+            forms += self.irregular_statements(place, value, counters)
         if self.chance(self.wildness + 0.05):
             forms = [f"{scalar} += {value};", f"{scalar} = {value};"]
             if counters:
                 forms.append(f"if ({self.condition(counters)}) continue;")
         return self.dice.choice(forms)
+
+    def irregular_statements(self, place: str, value: str, counters: list[str]) -> list[str]:
+        """What no directive could be checked against: pointers, records and jumps."""
+        scalar = self.dice.choice(SCALARS)
+        test = self.condition(counters)
+        row, column = self.subscript(counters), self.subscript(counters)
+        label = f"skip{self.dice.randrange(10**9)}"
+        forms = [
+            f"p = {self.dice.choice('ab')}[{row}]; p[{column}] += {value};",
+            f"p = {test} ? x : y; {place} += p[{column}];",
+            f"p = &{place}; *p++ += 1; p[-1] ^= {value};",
+            f"p = &{scalar}; *p = {value}; {place} += {scalar};",
+            f"pair.low = {value}; pair.high = 3; {place} += weigh(pair);",
+            f"work[{test} ? 1 : 0] = {value}; {place} += work[0];",
+            f"{scalar} = {value}; while ({scalar} % 4) {scalar}++; {place} += {scalar};",
+            f"{scalar} = first_odd(in[{row}], {column}); {place} += {scalar};",
+            f"if ({test}) goto {label}; {place} += {value}; {label}: ;",
+            f"switch (({value}) % 3) {{ case 0: {scalar} = 5; case 1: {place} += {scalar}; }}",
+        ]
+        if self.chance(self.wildness):
+            forms = [f"if (({value}) % 61 == 0) {'break' if counters else 'return s'};"]
+            forms.append(f"if (({value}) % 251 == 0) return t;")
+        return forms
+
+    def steering(self) -> tuple[str, str]:
+        """What opens and closes a statement that the host must steer."""
+        cell = self.any_element(MATRICES + VECTORS, [])
+        return self.dice.choice(
+            [
+                (f"if ({cell} & 1) {{", "}"),
+                (f"for (int step = 0; step < (int)({cell} % 3); step++) {{", "if (step) break; }"),
+                ("{ int step = 0; do {", f"}} while (++step < 3 && {cell} % 2); }}"),
+                (f"switch ({cell} % 3) {{ case 0: s++; case 1: {{", "} break; default: t = s; }"),
+                ("for (int step = 0; step < 2; step++) {", f"t += {cell}; }}"),
+            ]
+        )
 
     def header(self, counter: str, outer: list[str]) -> str:
         low = self.dice.choice([str(MARGIN), str(MARGIN + 1)])
@@ -138,7 +185,9 @@ class Codelet:
             else:
                 high = self.dice.choice(outer)
         step = self.dice.choice([1, 1, 1, 1, 2, 3])
-        declared = self.dice.choice(["", "", "int ", "long "]) + counter
+        declared = self.dice.choice(["", "int "]) + counter
+        if not self.has_directives and self.chance(0.3):
+            declared = self.dice.choice(["long ", "unsigned ", "size_t ", "short "]) + counter
         if self.chance(0.15):
             return f"for ({declared} = {high}; {counter} >= {low}; {counter} -= {step})"
         return f"for ({declared} = {low}; {counter} < {high}; {counter} += {step})"
@@ -203,10 +252,13 @@ class Codelet:
             f"static unsigned {name}({PARAMETERS})",
             "{",
             "    int i = 0, j = 0, k = 0;",
-            "    unsigned s = 1, t = 2, work[2];",
+            "    unsigned s = 1, t = 2, work[2] = {3, 4}, *p;",
+            "    Pair pair;",
         ]
         for _ in range(self.dice.randint(1, 3)):
-            lines += self.lines(self.loop([]) if self.chance(0.85) else self.statement([]), "    ")
+            opening, closing = self.steering() if self.chance(0.3) else ("", "")
+            item = self.loop([]) if self.chance(0.85) else self.statement([])
+            lines += [opening, *self.lines(item, "    "), closing]
         result = self.dice.choice(["0", "0", "0", "s", "s + t", "i + j"])
         return "\n".join([*lines, f"    return {result};", "}"])
 

@@ -30,6 +30,9 @@ public:
   bool isConstant() const { return sum.empty(); }
   bool isZero() const { return sum.empty() && offset == 0; }
   size_t degree() const;
+  /// Whether it adds an `unsigned` that may stand for a negative number. Two such sums can be
+  /// compared, but neither can be evaluated.
+  bool mayHaveWrapped() const;
 
   Polynomial operator+(const Polynomial &other) const;
   Polynomial operator-(const Polynomial &other) const;
