@@ -34,6 +34,24 @@ std::optional<Refusal> findUnfitHelper(const Block &body) {
   return refusal;
 }
 
+/// A helper that is not inlined runs as written, within one thread.
+void warnOfHelperDirectives(const Block &body, Diagnostics &diagnostics) {
+  walkExprs(body, [&](const Expr &expr) {
+    const auto *call = expr->as<Call>();
+    if (!call)
+      return;
+    walk(call->callee->body, [&](const Stmt &stmt) {
+      const auto *loop = stmt->as<For>();
+      for (const Request &request : loop ? loop->requests : std::vector<Request>())
+        if (!request.as<request::NoParallel>())
+          diagnostics.warn(Warning::IgnoredDirective, request.location,
+                           "this directive is not applied: '" + call->callee->name +
+                               "' is called within an expression; assign its value to a variable");
+    });
+    warnOfHelperDirectives(call->callee->body, diagnostics);
+  });
+}
+
 class Pipeline {
 public:
   Pipeline(const PipelineOptions &options, Diagnostics &diagnostics, llvm::raw_ostream &listing)
@@ -129,6 +147,7 @@ std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet, b
                                                       llvm::raw_ostream &listing) {
   Pipeline pipeline(options, diagnostics, listing);
   Function function = pipeline.normalise(codelet);
+  warnOfHelperDirectives(function.body, diagnostics);
   CompiledCodelet compiled{.uses = analysis::parameterUses(function)};
   if (forGpu) {
     if (auto refusal = findUnfitHelper(function.body))

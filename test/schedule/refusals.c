@@ -112,3 +112,18 @@ void staging(int n, const int in[n][n], int a[n][n]) {
 #pragma hmppcg end block mapping in
   }
 }
+
+static int power(int x, int n) {
+  int result = 1;
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: this directive is not applied: 'power' is called within an expression
+#pragma hmppcg unroll 2
+  for (int i = 0; i < n; i++)
+    result *= x;
+  return result;
+}
+
+#pragma hmpp helper codelet
+void helper(int n, int a[n]) {
+  for (int i = 0; i < n; i++)
+    a[i] += power(i, n);
+}
