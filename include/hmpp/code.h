@@ -7,6 +7,9 @@
 extern "C" {
 #endif
 
+/* An enumeration that structs hold keeps its size under -fshort-enums. */
+#define HMPPRT_WIDE __attribute__((__mode__(__SI__)))
+
 typedef struct hmpprt_position {
   const char *file;
   int line;
@@ -22,9 +25,23 @@ typedef struct hmpprt_kernel {
   const char *name;
   hmpprt_position position;
   int block[3]; /* Threads in a block; unused on the CPU. */
+  /* Its blocks meet at barriers, so it gets only as many of them as can run at once. They lie along
+     x. */
+  int is_cooperative;
+  /* So many of its launch's arguments, before its parameters, point to an hmpprt_constant. */
+  int constant_count;
 } hmpprt_kernel;
 
-enum hmpprt_target { HMPPRT_CUDA, HMPPRT_EMULATOR, HMPPRT_CPU };
+/* An array that is copied to the module's constant memory for one launch. */
+typedef struct hmpprt_constant {
+  long offset;
+  long bytes;
+  const void *array;
+  long buffer_start; /* Only what lies between these is copied. */
+  long buffer_bytes;
+} hmpprt_constant;
+
+enum HMPPRT_WIDE hmpprt_target { HMPPRT_CUDA, HMPPRT_EMULATOR, HMPPRT_CPU };
 
 typedef struct hmpprt_version {
   enum hmpprt_target target;
@@ -52,7 +69,9 @@ void *hmpprt_scratch(hmpprt_run *run, int slot, long bytes);
    returns. */
 int hmpprt_fetch(hmpprt_run *run, void *host, const void *device, long bytes);
 
+/* Where the buffer ends, and where it starts, in bytes from the parameter's address. */
 long hmpprt_buffer_bytes(hmpprt_run *run, int parameter);
+long hmpprt_buffer_start(hmpprt_run *run, int parameter);
 
 /* Stand around each threaded loop of a CPU version, for the log and the profile. */
 void hmpprt_begin_threaded(hmpprt_run *run, const hmpprt_kernel *kernel, long iterations);

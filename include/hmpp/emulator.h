@@ -10,20 +10,32 @@
 #ifndef HMPP_EMULATOR_H
 #define HMPP_EMULATOR_H
 
+#include "emulator_atomic.h"
 #include "emulator_math.h"
 #include "emulator_module.h"
+#include "emulator_warp.h"
 
 using hmppemu::blockDim;
 using hmppemu::blockIdx;
 using hmppemu::gridDim;
 using hmppemu::threadIdx;
 
+inline float __fmul_rn(float left, float right) {
+  return left * right;
+}
+
+inline double __dmul_rn(double left, double right) {
+  return left * right;
+}
+
 #define __global__ static
 #define __device__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
+#define __maxnreg__(count)
+#define __constant__ static
 #define __align__(bytes) __attribute__((aligned(bytes)))
-#define __syncthreads() ::hmppemu::barrier(__FILE__, __LINE__)
+#define __syncthreads() ::hmppemu::barrier({__FILE__, __LINE__})
 
 // A host compiler would take it to mean that no other thread writes the array during a barrier.
 #define __restrict__
@@ -57,15 +69,31 @@ template <auto Kernel> void runThread(void **arguments) {
   Caller<Kernel>::call(Kernel, arguments);
 }
 
+template <class> inline constexpr bool isPointer = false;
+template <class Element> inline constexpr bool isPointer<Element *> = true;
+
+template <class... Parameters> constexpr unsigned long long pointersOf(void (*)(Parameters...)) {
+  unsigned long long mask = 0;
+  [[maybe_unused]] unsigned long long bit = 1;
+  ((mask |= isPointer<Parameters> ? bit : 0, bit <<= 1), ...);
+  return mask;
+}
+
 } // namespace hmppemu
 
-#define HMPP_EMULATOR_KERNEL(space, kernel) {#kernel, &::hmppemu::runThread<&space::kernel>}
+#define HMPP_EMULATOR_KERNEL(space, kernel)                                                        \
+  {#kernel, &::hmppemu::runThread<&space::kernel>, ::hmppemu::pointersOf(&space::kernel), nullptr, \
+   0}
+
+#define HMPP_EMULATOR_KERNEL_WITH_CONSTANTS(space, kernel)                                         \
+  {#kernel, &::hmppemu::runThread<&space::kernel>, ::hmppemu::pointersOf(&space::kernel),          \
+   &space::hmpp_constants, sizeof space::hmpp_constants}
 
 // The first element is there because an array cannot be empty.
 #define HMPP_EMULATOR_MODULE(symbol, ...)                                                          \
   static const hmpprt_emulator_kernel symbol##_kernels[] = {{}, __VA_ARGS__};                      \
   extern "C" const hmpprt_emulator_module symbol = {                                               \
-      &::hmppemu::open, symbol##_kernels + 1,                                                      \
+      &::hmppemu::launch, symbol##_kernels + 1,                                                    \
       sizeof symbol##_kernels / sizeof *symbol##_kernels - 1};
 
 #endif

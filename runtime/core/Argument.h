@@ -1,82 +1,108 @@
 #pragma once
 
-#include "core/Clauses.h"
-#include "core/Plan.h"
+#include "core/Slot.h"
 
 namespace hmpprt {
 
-/// What a label's directives have said of one parameter so far, and the language's rules for
-/// turning the next directive into a plan. It follows program order and never touches a device.
+struct Resident;
+
+/// A parameter of one label, or a resident: its slot, and the properties that it has been given.
 class Argument {
 public:
-  Argument(const hmpprt_codelet &codelet, int index, int slot)
-      : codelet(codelet), parameter(codelet.parameters[index]), slot(slot),
-        isHidden(index >= codelet.formal_count) {}
+  /// `groupTransfer` outlives it, and may be set later.
+  Argument(const hmpprt_parameter &parameter, std::string subject, bool isHidden,
+           const hmpprt_transfer &groupTransfer)
+      : parameter(parameter), subject(std::move(subject)), isHidden(isHidden),
+        groupTransfer(groupTransfer) {}
 
-  /// Each gives nothing if the device has nothing to do.
-  std::optional<ArrayPlan> acquire(const Clauses &clauses);
-  std::optional<ArrayPlan> allocate(const Clauses &clauses);
-  std::optional<ArrayPlan> load(const Clauses &clauses);
-  std::optional<ArrayPlan> store(const Clauses &clauses);
+  /// Keeps the `addr` of any directive.
+  void rememberAddress(const Clauses &clauses);
+  /// The same for a callsite.
+  void rememberCall(const Clauses &clauses);
+  /// Keeps the properties of an `acquire` or `allocate`.
+  void rememberProperties(const Clauses &clauses);
+  /// What `release` does.
+  void forgetProperties() { given = {}; }
 
-  /// A scalar travels with the launch, so its buffer is here.
-  ArgumentPlan passScalar(const Clauses &clauses, void *actual);
+  std::optional<std::byte *> statedAddress() const { return given.address; }
+  std::optional<std::byte *> addressToLoad(const Clauses &clauses) const;
+  std::optional<std::byte *> addressToStore(const Clauses &clauses) const;
 
-  /// `declared` is the size that the codelet's directive or declarator gives for this call.
-  ArgumentPlan passArray(const Clauses &clauses, void *actual, std::optional<std::size_t> declared,
-                         bool isAsynchronous);
-
-  void release(Position position);
-
-private:
-  using Size = std::optional<std::size_t>;
-
-  /// All that `release` forgets.
-  struct State {
-    hmpprt_io io = HMPPRT_IO_UNSET;
-    hmpprt_transfer transfer = HMPPRT_TRANSFER_UNSET;
-    std::optional<void *> statedAddress;
-    std::optional<void *> latestAddress; ///< Of an `addr`, a load or a callsite.
-    Size allocatedBytes;                 ///< Stated by `allocate`: the buffer does not grow.
-    Size statedBytes;                    ///< By `allocate` or `advancedload`.
-    Size latestBytes;                    ///< What a `delegatedstore` moves.
-    std::size_t capacity = 0;
-    void *loadedAddress = nullptr;
-    std::size_t loadedBytes = 0;
-    bool wasCalledSinceAddress = false;
-    bool exists = false;
-    bool wasUploaded = false;
-    /// The last call or load went past the buffer, and left the value at this host address.
-    void *bypassedAt = nullptr;
-    std::vector<std::byte> scalar;
-  };
-
-  void remember(const Clauses &clauses);
-  std::optional<void *> addressToLoad(const Clauses &clauses) const;
-  void leaveLoadToCall(Position position, void *host);
-  hmpprt_io ioAt(const Clauses &clauses) const;
-  bool movesAtCall(const Clauses &clauses) const;
+  bool has(hmpprt_flag flag, const Clauses &clauses) const {
+    return (parameter.flags | given.flags | clauses.flags) & flag;
+  }
+  bool isMirror(const Clauses &clauses) const {
+    return parameter.is_array && !resident && has(HMPPRT_MIRROR, clauses);
+  }
+  bool isPinned(const Clauses &clauses) const;
+  Motion motionAt(const Clauses &clauses, bool isAsynchronous) const;
+  /// What the directives alone say, which the slot may overrule.
+  Motion statedMotionAt(const Clauses &clauses, bool isAsynchronous) const;
   Size constantBytes(Position position) const;
-  Size sizeAtCall(const Clauses &clauses, void *host, Size declared, bool isAutomatic);
-  ArrayPlan reserve(Position position, void *host, std::size_t bytes, std::size_t capacity);
-  ArrayPlan planTransfer(Position position, std::optional<void *> host, Size bytes);
-  void storeScalar(const Clauses &clauses);
 
-  std::string subject() const;
+  /// Starts a plan for it.
+  void introduce(ArgumentPlan &plan, std::byte *host) const;
+  /// Gives the plan the slot's buffer, which must hold `needed`.
+  void reserve(ArgumentPlan &plan, Position position, Span needed) const;
+  /// Empty if the clauses have none.
+  std::optional<Move> sectionOf(const Clauses &clauses, Size bytes,
+                                const hmpprt_shape *callShape = nullptr) const;
+
   std::string elements(std::size_t bytes) const;
   std::string unknownSize() const;
   [[noreturn]] void stopTooSmall(Position position, std::size_t given, std::size_t needed) const;
-  [[noreturn]] void stopReleased(Position position) const;
+  [[noreturn]] void stopDiscarded(Position position) const;
 
-  const hmpprt_codelet &codelet;
   const hmpprt_parameter &parameter;
-  int slot;
-  bool isHidden;
-  State state;
-  std::optional<Position> releasedAt;
-  bool wasUploadReleased = false;
+  const std::string subject; ///< How messages speak of it.
+  const bool isHidden;
+  std::shared_ptr<Slot> slot = std::make_shared<Slot>();
+  const Resident *resident = nullptr; ///< If it is one, or stands for one.
+
+  Argument *holder = nullptr; ///< Of a member: the formal that holds it, if one does.
+  bool holdsMembers = false;
+  /// Another label's argument that has some of its bytes in another buffer, in spite of a map.
+  const Argument *rival = nullptr;
+
   bool hasWarnedOfSize = false;
   bool hasWarnedOfLateLoad = false;
+  bool hasWarnedOfStaleHost = false;
+  bool hasWarnedOfHostValue = false;
+  bool hasWarnedOfMotion = false;
+
+private:
+  struct Given {
+    hmpprt_io io = HMPPRT_IO_UNSET;
+    hmpprt_transfer transfer = HMPPRT_TRANSFER_UNSET;
+    int flags = 0;
+    std::optional<std::byte *> address;
+    bool wasCalledSinceAddress = false;
+  };
+
+  /// The one whose properties count.
+  const Argument &governor() const;
+  /// Whether it is a member to which a directive gives a transfer of its own.
+  bool isSteered(const Clauses &clauses) const;
+  hmpprt_io ioAt(const Clauses &clauses) const;
+  hmpprt_transfer transferAt(const Clauses &clauses) const;
+
+  const hmpprt_transfer &groupTransfer;
+  Given given;
+};
+
+/// A file-scope variable that has one buffer in a group.
+struct Resident {
+  Resident(const hmpprt_resident &first, const std::string &subject,
+           const hmpprt_transfer &groupTransfer);
+
+  /// Its host memory as it is now, and what the files that declare it know of its size.
+  std::byte *describe(hmpprt_extent &extent) const;
+
+  std::vector<const hmpprt_resident *> declarations;
+  Argument argument;
+  /// For a member that stays on the host, which may do anything with it.
+  hmpprt_parameter asArray;
+  Argument borrowed;
 };
 
 } // namespace hmpprt

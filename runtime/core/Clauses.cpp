@@ -1,62 +1,89 @@
 #include "core/Clauses.h"
 
-#include "core/Workspace.h"
+#include <cstring>
 
 namespace hmpprt {
 namespace {
 
-bool isWildcard(const hmpprt_argument &argument) {
-  return argument.name && std::string_view(argument.name) == "*";
-}
-
-bool selects(const hmpprt_argument &argument, int index, std::string_view name) {
-  return argument.name ? isWildcard(argument) || name == argument.name : argument.index == index;
-}
-
-void add(Clauses &clauses, const hmpprt_argument &argument, const hmpprt_parameter &parameter) {
-  clauses.isMoved |= argument.is_moved != 0;
-  clauses.isMovedByName |= argument.is_moved && !isWildcard(argument);
-  clauses.isPreloaded |= argument.is_preloaded != 0;
-  if (argument.io != HMPPRT_IO_UNSET)
-    clauses.io = argument.io;
-  if (argument.transfer != HMPPRT_TRANSFER_UNSET)
-    clauses.transfer = argument.transfer;
-  void *address = const_cast<void *>(argument.address);
-  if (argument.is_address_inferred)
-    clauses.inferredAddress = address;
-  else if (address)
-    clauses.statedAddress = address;
-  if (argument.elements != HMPPRT_UNKNOWN_SIZE && parameter.is_array) {
-    auto &bytes = argument.is_size_inferred ? clauses.inferredBytes : clauses.statedBytes;
-    bytes = bytesOf(clauses.position, parameter, argument.elements);
-  }
+Span inBytes(hmpprt_span span, long elementBytes) {
+  auto scale = [&](long elements) {
+    long bytes = 0;
+    if (__builtin_mul_overflow(elements, elementBytes, &bytes))
+      bytes = elements < 0 ? LONG_MIN : LONG_MAX;
+    return std::clamp(bytes, Everything.first, Everything.end);
+  };
+  return span.first < span.end ? Span{scale(span.first), scale(span.end)} : Span();
 }
 
 } // namespace
 
-std::vector<Clauses> gatherClauses(const hmpprt_directive &directive,
-                                   const hmpprt_codelet &codelet) {
-  std::vector<Clauses> result(codelet.formal_count + codelet.hidden_count, {directive.position});
-  for (const auto &argument : std::span(directive.arguments, directive.argument_count)) {
-    bool isMatched = isWildcard(argument);
-    for (int i = 0; i < codelet.formal_count; ++i) {
-      if (!selects(argument, i, codelet.parameters[i].name))
-        continue;
-      add(result[i], argument, codelet.parameters[i]);
-      isMatched = true;
-    }
-    if (!isMatched)
-      stop(directive.position,
-           text(describe(codelet), " has no argument ",
-                argument.name ? text("'", argument.name, "'") : text(argument.index)));
-  }
-  return result;
+bool isWildcard(const hmpprt_selector &selector) {
+  return selector.name && *selector.name == '*' && selector.scope != HMPPRT_SCOPE_DATA;
 }
 
-std::size_t bytesOf(Position position, const hmpprt_parameter &parameter, long elements) {
+std::string spell(const hmpprt_selector &selector) {
+  return selector.name ? text("'", selector.name, "'") : text(selector.index);
+}
+
+bool names(const hmpprt_selector &selector, const char *name, int index) {
+  if (!selector.name)
+    return selector.index == index;
+  return isWildcard(selector) || (*selector.name == *name && std::strcmp(selector.name, name) == 0);
+}
+
+void Clauses::add(const hmpprt_argument &argument, const char *name, long elementBytes) {
+  isListed |= argument.is_listed != 0;
+  isListedByName |= argument.is_listed && !isWildcard(argument.selector);
+  flags |= argument.flags;
+  if (argument.io != HMPPRT_IO_UNSET)
+    io = argument.io;
+  if (argument.transfer != HMPPRT_TRANSFER_UNSET)
+    transfer = argument.transfer;
+  if (argument.is_address_inferred)
+    inferredAddress = asBytes(argument.address);
+  else if (argument.address)
+    statedAddress = asBytes(argument.address);
+  if (argument.elements != HMPPRT_UNKNOWN_SIZE) {
+    Size &bytes = argument.is_size_inferred ? inferredBytes : statedBytes;
+    bytes = bytesOf(position, name, elementBytes, argument.elements);
+  }
+  // An inferred shape does not displace that of a stated size, or of an `of`.
+  bool isDisplacing = !shape || !argument.is_size_inferred || argument.section_rank > 0;
+  if (argument.shape && argument.shape->rank > 0 && isDisplacing)
+    shape = argument.shape;
+  if (argument.section_rank > 0)
+    section = std::span(argument.section, argument.section_rank);
+}
+
+void Clauses::inherit(const hmpprt_argument &holder, const hmpprt_parameter &member) {
+  isListed |= holder.is_listed != 0;
+  flags |= holder.flags & ~HMPPRT_MIRROR;
+  if (holder.io != HMPPRT_IO_UNSET && member.member->kind == HMPPRT_MEMBER_INLINE && !member.table)
+    io = holder.io;
+  if (holder.transfer != HMPPRT_TRANSFER_UNSET)
+    transfer = holder.transfer;
+}
+
+Extent::Extent(Position position, const hmpprt_parameter &parameter, const hmpprt_extent &extent)
+    : shape(extent.shape), hasFootprint(extent.has_footprint) {
+  long elementBytes = parameter.element_bytes;
+  if (extent.elements != HMPPRT_UNKNOWN_SIZE)
+    declared = bytesOf(position, parameter.name, elementBytes, extent.elements);
+  if (parameter.uses & HMPPRT_READ)
+    read = hasFootprint ? inBytes(extent.read, elementBytes) : Everything;
+  if (parameter.uses & (HMPPRT_WRITTEN | HMPPRT_OVERWRITTEN))
+    written = hasFootprint ? inBytes(extent.written, elementBytes) : Everything;
+  owned = inBytes(extent.owned, elementBytes);
+  filled = inBytes(extent.filled, elementBytes);
+  if ((parameter.uses & HMPPRT_OVERWRITTEN) && declared > filled.size())
+    filled = firstBytes(*declared);
+}
+
+std::size_t bytesOf(Position position, const char *name, long elementBytes, long elements) {
   long bytes = 0;
-  if (__builtin_mul_overflow(std::max(elements, 0L), parameter.element_bytes, &bytes))
-    stop(position, text("'", parameter.name, "' cannot have ", elements, " elements"));
+  if (__builtin_mul_overflow(std::max(elements, 0L), elementBytes, &bytes) ||
+      bytes >= Everything.end)
+    stop(position, text("'", name, "' cannot have ", elements, " elements"));
   return bytes;
 }
 

@@ -1,23 +1,77 @@
 #include "core/Device.h"
 
+#include "core/Settings.h"
 #include "cpu/CpuDevice.h"
 #include "cuda/CudaDevice.h"
-#include "hmpp/emulator_module.h"
+#include "emulator/EmulatorDevice.h"
+
+#include <map>
+#include <mutex>
 
 namespace hmpprt {
+namespace {
 
-std::unique_ptr<Device> openDevice(const hmpprt_version &version) {
-  switch (version.target) {
+/// Throws `DeviceError` rather than give 0.
+int countOrThrow(hmpprt_target target) {
+  int count = target == HMPPRT_CUDA ? countCudaCards() : settings().emulatorDevices;
+  if (count == 0)
+    throw DeviceAbsent(target == HMPPRT_CUDA ? "no CUDA card" : "HMPP_EMULATOR_DEVICES is 0");
+  return count;
+}
+
+int chooseOrdinal(hmpprt_target target, std::optional<long> asked) {
+  int count = countOrThrow(target);
+  long ordinal = asked.value_or(settings().card.value_or(settings().localRank.value_or(0) % count));
+  if (ordinal < 0)
+    throw DeviceError(text("the device is ", ordinal, ", but the first card is 0"));
+  if (ordinal >= count)
+    throw DeviceError(text(asked ? "the device" : "HMPP_DEVICE", " is ", ordinal,
+                           ", but the last card is ", count - 1));
+  return static_cast<int>(ordinal);
+}
+
+/// Each has a lock of its own, so that a card which is starting holds up no other.
+struct Slot {
+  std::mutex mutex;
+  std::unique_ptr<Device> device;
+};
+
+Slot &slotOf(hmpprt_target target, int ordinal) {
+  static std::mutex mutex;
+  std::lock_guard lock(mutex);
+  static auto *slots = new std::map<std::pair<hmpprt_target, int>, Slot>;
+  return (*slots)[{target, ordinal}];
+}
+
+std::unique_ptr<Device> open(hmpprt_target target, int ordinal) {
+  switch (target) {
   case HMPPRT_CUDA:
-    return openCudaDevice(version.module);
-  case HMPPRT_EMULATOR: {
-    const auto &module = *static_cast<const hmpprt_emulator_module *>(version.module);
-    return std::unique_ptr<Device>(module.open(module));
-  }
+    return openCudaDevice(ordinal);
+  case HMPPRT_EMULATOR:
+    return openEmulatorDevice(ordinal);
   case HMPPRT_CPU:
     break;
   }
   return openCpuDevice();
+}
+
+} // namespace
+
+int deviceCount(hmpprt_target target) {
+  try {
+    return target == HMPPRT_CPU ? 1 : countOrThrow(target);
+  } catch (const DeviceError &) {
+    return 0;
+  }
+}
+
+Device &findDevice(hmpprt_target target, std::optional<long> ordinal) {
+  int chosen = target == HMPPRT_CPU ? 0 : chooseOrdinal(target, ordinal);
+  Slot &slot = slotOf(target, chosen);
+  std::lock_guard lock(slot.mutex);
+  if (!slot.device)
+    slot.device = open(target, chosen);
+  return *slot.device;
 }
 
 void checkLaunchLimits(const hmpprt_kernel &kernel, const Grid &grid) {
@@ -38,6 +92,8 @@ void checkLaunchLimits(const hmpprt_kernel &kernel, const Grid &grid) {
     threads *= kernel.block[axis];
   }
   check(threads, MaxThreads, " threads in ", "a block");
+  if (kernel.is_cooperative)
+    check(grid[1] * grid[2], 1, " blocks in ", "y and z, but is cooperative");
 }
 
 } // namespace hmpprt

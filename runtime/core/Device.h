@@ -1,14 +1,18 @@
 #pragma once
 
+#include "core/Layout.h"
 #include "core/Trace.h"
 
 #include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <vector>
 
 namespace hmpprt {
+
+class Libraries;
 
 /// A device could not do what it was asked. The core decides what follows.
 struct DeviceError : std::runtime_error {
@@ -20,40 +24,83 @@ struct DeviceAbsent : DeviceError {
   using DeviceError::DeviceError;
 };
 
-/// A device's address. Must not outlive the device.
+/// A device's address. Dropping it returns it to the pool, so no queued work may still use it.
 using Memory = std::unique_ptr<void, std::function<void(void *)>>;
 
-enum class Contents { Zero, Undefined };
+/// Host memory stays page-locked while this is held.
+using Pin = std::shared_ptr<void>;
 
 /// Blocks in x, y and z.
 using Grid = std::array<long, 3>;
 
-/// One queue of a device, with one module loaded. Operations take effect in order, come from one
-/// thread at a time, and throw `DeviceError`. Sizes are positive.
-class Device {
+/// Operations take effect in order, come from one thread at a time, and throw `DeviceError`. Those
+/// of different queues overlap. Sizes are positive.
+class Queue {
 public:
-  virtual ~Device() = default;
+  virtual ~Queue() = default;
 
-  /// `name` is for messages, and outlives the memory.
-  virtual Memory allocate(std::size_t bytes, Contents contents, const char *name) = 0;
-
-  /// Copies are complete when they return.
-  virtual void upload(void *device, const void *host, std::size_t bytes) = 0;
-  virtual void download(void *host, const void *device, std::size_t bytes) = 0;
+  /// Copies are complete when they return. Both addresses are those of the layout's first byte.
+  virtual void upload(void *device, const void *host, const Layout &layout) = 0;
+  virtual void download(void *host, const void *device, const Layout &layout) = 0;
+  /// Within this device.
   virtual void copy(void *to, const void *from, std::size_t bytes) = 0;
 
-  /// Queues a kernel, and times it if `isTracing()`.
-  virtual void launch(const hmpprt_kernel &kernel, const Grid &grid, void **arguments) = 0;
+  /// These only queue their work.
+  virtual void zero(void *device, std::size_t bytes) = 0;
+  /// `module` is that of an `hmpprt_version`. The kernel is timed if `isTracing()`. Gives the
+  /// grid that runs, which for a cooperative kernel may be smaller.
+  virtual Grid launch(const void *module, const hmpprt_kernel &kernel, const Grid &grid,
+                      void **arguments) = 0;
 
   /// Waits for the queue. Gives the times of the kernels launched since the last wait.
   virtual std::vector<Interval> wait() = 0;
 
+  /// For the program's own work, which `wait` then covers too. Null if the target has no streams.
+  virtual void *stream() { return nullptr; }
+
+  /// Null if the device's memory is the host's, and its work is done by the time it is queued. The
+  /// program's own libraries then serve.
+  virtual Libraries *libraries() { return nullptr; }
+};
+
+/// One card, or the CPU. It lasts as long as the process, and any thread may use it.
+class Device {
+public:
+  Device(hmpprt_target target, int ordinal) : target(target), ordinal(ordinal) {}
+  virtual ~Device() = default;
+
+  /// Not cleared. It comes from a pool, which is emptied before the device is found to be full.
+  /// `name` is for messages, and outlives the memory.
+  virtual Memory allocate(std::size_t bytes, const char *name) = 0;
+
+  /// Returns the pool's idle memory to the system, for the program's own use.
+  virtual void trim() {}
+
+  /// Throws if the device cannot run this module of an `hmpprt_version`. `launch` would find that
+  /// out too, but only after the uploads.
+  virtual void load(const void * /*module*/) {}
+
+  /// Slow, so the core keeps its queues.
+  virtual std::unique_ptr<Queue> openQueue() = 0;
+
+  /// Ranges may overlap, and may share pages. Memory that cannot be locked is still copied, so this
+  /// never throws.
+  virtual Pin pin(const void * /*host*/, std::size_t /*bytes*/) { return nullptr; }
+
   /// Whether it exists to expose mistakes: the core then delays asynchronous work until something
   /// waits, and never reuses scratch memory.
   virtual bool isHostile() const { return false; }
+
+  const hmpprt_target target;
+  const int ordinal;
 };
 
-std::unique_ptr<Device> openDevice(const hmpprt_version &version);
+/// 0 if the machine has none.
+int deviceCount(hmpprt_target target);
+
+/// With no ordinal: the one that `HMPP_DEVICE` names, else the MPI local rank modulo the count,
+/// else 0. Every ordinal means the one CPU. Cheap once the device is open. Throws `DeviceError`.
+Device &findDevice(hmpprt_target target, std::optional<long> ordinal);
 
 /// Throws unless every CUDA card accepts a launch of this shape.
 void checkLaunchLimits(const hmpprt_kernel &kernel, const Grid &grid);

@@ -1,92 +1,237 @@
 #include "core/Original.h"
 
-#include <algorithm>
-#include <cstring>
+#include "core/KnownCopies.h"
+#include "core/Rows.h"
 
-namespace hmpprt {
+using namespace hmpprt;
+
 namespace {
 
-bool conflict(const ArgumentPlan &a, const ArgumentPlan &b) {
-  if (&a == &b || !a.isAutomatic || !b.isAutomatic || !(a.isWritten || b.isWritten))
-    return false;
-  auto aBegin = reinterpret_cast<std::uintptr_t>(a.array.host);
-  auto bBegin = reinterpret_cast<std::uintptr_t>(b.array.host);
-  return std::max(aBegin, bBegin) < std::min(aBegin + a.array.bytes, bBegin + b.array.bytes);
+bool writesInto(const ArgumentPlan &writer, const ArgumentPlan &other) {
+  auto isUsed = [&](Span addresses) {
+    return other.rows ? other.rows->touched.overlaps(addresses)
+                      : other.onHost(other.extent).overlaps(addresses);
+  };
+  if (!writer.rows)
+    return isUsed(writer.onHost(writer.returned));
+  bool isFound = false;
+  writer.rows->written.forEachIn(other.onHost(other.extent),
+                                 [&](Span part) { isFound = isFound || isUsed(part); });
+  return isFound;
 }
 
-bool needsStaging(const CallPlan &plan, std::size_t index) {
-  const ArgumentPlan &argument = plan.arguments[index];
-  bool isHidden = index >= static_cast<std::size_t>(plan.codelet->formal_count);
-  if (!argument.hasBuffer || !argument.isSized || isHidden)
-    return false;
-  if (!argument.isAutomatic)
-    return true;
-  // Writes that are not to come back stay out of the host's array, unless an alias may read them.
-  return argument.isWritten && !argument.array.downloads &&
-         std::ranges::none_of(plan.arguments, [&](const ArgumentPlan &other) {
-           return !other.isSized || conflict(argument, other);
-         });
+/// Whether a device, with a copy of each, would miss what `writer` does to `other`.
+bool overlapOnHost(const ArgumentPlan &writer, const ArgumentPlan &other) {
+  return &writer != &other && writer.isAutomatic && other.isAutomatic &&
+         (!writer.buffer || writer.buffer != other.buffer || writer.host != other.host) &&
+         writesInto(writer, other);
+}
+
+/// Kernels are compiled for arrays that do not alias.
+bool overlapOnDevice(const ArgumentPlan &writer, const ArgumentPlan &other) {
+  return &writer != &other && writer.buffer && writer.buffer == other.buffer &&
+         (writer.written & writer.extent).overlaps(other.touched() & other.extent);
+}
+
+bool overlap(const ArgumentPlan &writer, const ArgumentPlan &other) {
+  return overlapOnHost(writer, other) || overlapOnDevice(writer, other);
+}
+
+/// The buffer of a call's argument, with no transfers and nothing of the call.
+ArgumentPlan bufferOf(const ArgumentPlan &argument) {
+  ArgumentPlan bare;
+  bare.name = argument.name;
+  bare.buffer = argument.buffer;
+  bare.window = argument.window;
+  bare.elementBytes = argument.elementBytes;
+  bare.source = argument.source;
+  bare.host = argument.host;
+  bare.isTable = argument.isTable;
+  bare.sourceRows = argument.sourceRows;
+  bare.rows = argument.rows;
+  return bare;
 }
 
 } // namespace
 
-void callOriginal(Position position, const hmpprt_codelet &codelet, void *const *values,
-                  void *result) {
-  Time start = now();
-  codelet.original(values, result);
-  record({Activity::Host, codelet.function, HMPPRT_CPU, position, {start, now()}, 1});
-}
-
-std::optional<std::string> reasonForOriginal(const CallPlan &plan) {
+std::optional<std::string> hmpprt::reasonForOriginal(const Plan &plan) {
   for (const ArgumentPlan &argument : plan.arguments) {
     if (!argument.isSized)
-      return text("the size of '", argument.array.name, "' is unknown");
+      return text("the size of '", argument.name, "' is unknown");
+    if (!argument.isReadable)
+      return text("the footprint of '", argument.name, "' leaves the host's memory");
+    if (argument.written.empty())
+      continue;
+    if (argument.rows && argument.rows->overlapsItself())
+      return text("rows of '", argument.name, "' overlap");
     for (const ArgumentPlan &other : plan.arguments)
-      if (conflict(argument, other))
-        return text("'", argument.array.name, "' and '", other.array.name, "' overlap");
+      if (overlap(argument, other))
+        return text("'", std::min(&argument, &other)->name, "' and '",
+                    std::max(&argument, &other)->name, "' overlap");
   }
   return std::nullopt;
 }
 
-void callOriginalInstead(Position position, CallPlan &plan, Workspace &workspace) {
-  std::size_t count = plan.arguments.size();
-  std::vector<std::vector<std::byte>> staged(count);
-  std::vector<void *> addresses(count);
-  std::vector<ArrayPlan> before;
-  std::vector<ArrayPlan> after;
+void hmpprt_host_run::Copy::swapWithHost() {
+  if (host && firstUser && firstUser->rows)
+    return firstUser->rows->swap(origin(), span);
+  // Memory that needs no change may be a constant's.
+  if (host && !std::equal(bytes.begin(), bytes.end(), host + span.first))
+    std::swap_ranges(bytes.begin(), bytes.end(), host + span.first);
+}
 
-  for (std::size_t i = 0; i < count; ++i) {
-    ArgumentPlan &argument = plan.arguments[i];
-    ArrayPlan array = argument.array;
-    if (needsStaging(plan, i)) {
-      staged[i].resize(std::max<std::size_t>(array.capacity, 1));
-      array.host = staged[i].data();
-      if (argument.isAutomatic) {
-        std::memcpy(array.host, argument.array.host, array.bytes);
-      } else {
-        array.bytes = array.capacity;
-        array.uploads = false;
-        array.downloads = !argument.isOverwritten;
-        before.push_back(array);
-      }
-    }
-    // A later directive may read the buffer.
-    if (argument.hasBuffer && argument.isSized && (argument.isAutomatic || argument.isWritten)) {
-      array.uploads = true;
-      array.downloads = false;
-      after.push_back(array);
-    }
-    addresses[i] = array.host;
+hmpprt_host_run::hmpprt_host_run(Lock &lock, Plan call, Owner &owner, Turn labelsTurn)
+    : plan(std::move(call)), owner(owner), turn(std::move(labelsTurn)),
+      copyOf(plan.arguments.size()) {
+  knownCopies().forgetAll();
+  scheduler().waitFor(lock, owner);
+  // Those that are found by name come first, so that a formal can share their copy.
+  for (std::size_t i = plan.arguments.size(); i-- > 0;)
+    assignCopy(i);
+  stageIn(lock);
+  lock.unlock();
+  if (copies.empty())
+    turn.unlock();
+  for (Copy &copy : copies)
+    copy.swapWithHost();
+  start = now();
+}
+
+bool hmpprt_host_run::isFoundByName(std::size_t index) const {
+  return !plan.codelet->original || plan.arguments[index].isTable ||
+         index >= static_cast<std::size_t>(plan.codelet->formal_count);
+}
+
+bool hmpprt_host_run::canUseHost(std::size_t index) const {
+  const ArgumentPlan &argument = plan.arguments[index];
+  if (!argument.isAutomatic)
+    return false;
+  bool isAliased = argument.rows && argument.rows->overlapsItself();
+  for (std::size_t i = 0; i < plan.arguments.size(); ++i) {
+    const ArgumentPlan &other = plan.arguments[i];
+    if (other.buffer == argument.buffer && (!other.isAutomatic || other.host != argument.host))
+      return false;
+    if (copyOf[i] && copyOf[i]->host && !isFoundByName(index) &&
+        other.onHost(other.extent).overlaps(argument.onHost(argument.extent)))
+      return false;
+    isAliased |= !other.isSized || !other.isReadable || overlapOnHost(argument, other);
   }
+  // Writes that are not to come back stay out of the host's array, unless an alias may read them.
+  return argument.written.empty() || !argument.downloads.empty() || isAliased ||
+         (isFoundByName(index) && !argument.fringes.empty());
+}
 
-  workspace.transfer(position, before);
-  callOriginal(position, *plan.codelet, plan.values(addresses).data(), plan.result);
-  workspace.transfer(position, after);
-  for (std::size_t i = 0; i < count; ++i) {
-    const ArrayPlan &array = plan.arguments[i].array;
-    if (!staged[i].empty() && array.downloads && array.bytes > 0)
-      std::memcpy(array.host, staged[i].data(), array.bytes);
+void hmpprt_host_run::assignCopy(std::size_t index) {
+  const ArgumentPlan &argument = plan.arguments[index];
+  std::byte *host = isFoundByName(index) ? argument.host : nullptr;
+  if (!argument.buffer) {
+    if (host && !argument.scalar.empty() && !argument.isAutomatic)
+      copies.push_back({nullptr, host, firstBytes(argument.scalar.size()), argument.scalar});
+    return;
+  }
+  if (canUseHost(index))
+    return;
+  auto shared = std::ranges::find_if(copies, [&](const Copy &copy) {
+    return copy.buffer == argument.buffer.get() && (!host || copy.host == host);
+  });
+  bool isShared = shared != copies.end();
+  Copy &copy =
+      isShared ? *shared
+               : copies.emplace_back(Copy{argument.buffer.get(), host, {}, {}, false, &argument});
+  copy.span = hull(copy.span, argument.touched());
+  copy.needsOldValues |= !argument.filled.contains(argument.touched()) || isShared;
+  copyOf[index] = &copy;
+}
+
+void hmpprt_host_run::transfer(Lock &lock, ArgumentPlan argument) {
+  scheduler().run(lock, {{plan.position, plan.placement, nullptr, {std::move(argument)}}, &owner});
+}
+
+void hmpprt_host_run::stageIn(Lock &lock) {
+  for (std::size_t i = 0; i < plan.arguments.size(); ++i) {
+    const ArgumentPlan &argument = plan.arguments[i];
+    if (!copyOf[i]) {
+      scheduler().waitForHost(lock, argument.onHost(argument.extent), !argument.written.empty());
+      continue;
+    }
+    ArgumentPlan load = bufferOf(argument);
+    load.uploads = argument.uploads;
+    load.fringes = argument.fringes;
+    load.scalar = argument.scalar;
+    load.pinned = argument.pinned;
+    transfer(lock, std::move(load));
+  }
+  for (Copy &copy : copies) {
+    copy.bytes.resize(copy.span.size());
+    if (copy.needsOldValues) {
+      ArgumentPlan fetch = bufferOf(*copy.firstUser);
+      fetch.window = hull(fetch.window, copy.span);
+      fetch.host = copy.origin();
+      fetch.isTable = false;
+      fetch.rows.reset();
+      fetch.download(Move(copy.span));
+      transfer(lock, std::move(fetch));
+    }
+    if (copy.host)
+      scheduler().waitForHost(
+          lock, copy.firstUser ? copy.firstUser->onHost(copy.span) : at(copy.host, copy.span),
+          /*isWrite=*/true);
   }
 }
 
-} // namespace hmpprt
+void hmpprt_host_run::callFunction() {
+  std::size_t count = plan.codelet->formal_count;
+  std::vector<void *> addresses(count);
+  std::vector<void *> values(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    ArgumentPlan &argument = plan.arguments[i];
+    Copy *copy = copyOf[i];
+    std::byte *origin = argument.host;
+    if (copy && !copy->span.empty())
+      origin = copy->host ? copy->host : copy->origin();
+    addresses[i] = origin + argument.offset;
+    bool isArray = plan.codelet->parameters[i].is_array;
+    values[i] = isArray ? static_cast<void *>(&addresses[i]) : argument.scalar.data();
+    if ((plan.codelet->parameters[i].flags & HMPPRT_IN_PLACE) && argument.host)
+      values[i] = argument.host;
+  }
+  plan.codelet->original(values.data(), plan.result);
+}
+
+void hmpprt_host_run::finish() {
+  record({Activity::Host, plan.codelet->function, HMPPRT_CPU, plan.position, {start, now()}, 1});
+  for (std::size_t i = copies.size(); i-- > 0;)
+    copies[i].swapWithHost();
+
+  Lock lock = scheduler().lock();
+  knownCopies().forgetAll();
+  for (std::size_t i = 0; i < plan.arguments.size(); ++i) {
+    const ArgumentPlan &argument = plan.arguments[i];
+    // A later directive may read the buffer, unless its rows were laid out for this call alone.
+    if (!argument.buffer || (!copyOf[i] && argument.rows && !argument.rows->isStated))
+      continue;
+    ArgumentPlan result = bufferOf(argument);
+    if (copyOf[i]) {
+      result.source = copyOf[i]->origin();
+      result.sourceRows.reset();
+      result.upload(Move(argument.written));
+    } else {
+      result.upload(Move(argument.extent));
+      result.fringes = argument.fringes;
+      result.pinned = argument.pinned;
+    }
+    transfer(lock, std::move(result));
+  }
+  for (std::size_t i = 0; i < plan.arguments.size(); ++i) {
+    const ArgumentPlan &argument = plan.arguments[i];
+    ArgumentPlan store = bufferOf(argument);
+    store.downloads = argument.downloads;
+    store.fringes = argument.fringes;
+    // Code that ran on the host's array has left its own results there, but not earlier calls'.
+    if (!copyOf[i])
+      std::erase_if(store.downloads,
+                    [&](const Move &move) { return move.span.overlaps(argument.extent); });
+    if (!store.downloads.empty())
+      transfer(lock, std::move(store));
+  }
+}

@@ -1,8 +1,9 @@
 #include "core/Registry.h"
 
+#include "core/Lasting.h"
+#include "core/Scheduler.h"
 #include "core/Settings.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -10,14 +11,28 @@ namespace hmpprt {
 namespace {
 
 bool areCopies(const hmpprt_codelet &a, const hmpprt_codelet &b) {
-  return a.digest && b.digest && std::string_view(a.digest) == b.digest;
+  return std::string_view(a.group) == b.group && a.digest && b.digest &&
+         std::string_view(a.digest) == b.digest;
+}
+
+/// Keeps those that are preferred, if there are any.
+template <class IsPreferred> void prefer(std::vector<Binding *> &found, IsPreferred isPreferred) {
+  auto isOther = [&](const Binding *binding) { return !isPreferred(binding->codelet); };
+  if (!std::ranges::all_of(found, isOther))
+    std::erase_if(found, isOther);
+}
+
+Scope scopeOf(Binding *binding) {
+  if (!binding)
+    return {};
+  binding->label.group.resolve();
+  return {&binding->label.group, &binding->label, {&binding->label}};
 }
 
 } // namespace
 
 Registry &registry() {
-  static auto *instance = new Registry;
-  return *instance;
+  return lasting<Registry>();
 }
 
 Registry::Registry() {
@@ -25,56 +40,116 @@ Registry::Registry() {
   std::atexit([] { registry().finish(); });
 }
 
-Label &Registry::labelOf(const hmpprt_codelet &codelet) {
-  std::shared_ptr<Label> &label = labels[&codelet];
-  if (label)
-    return *label;
-  Name name(codelet.group, codelet.label);
-  auto [begin, end] = codelets.equal_range(name);
-  auto copy = std::find_if(begin, end,
-                           [&](const auto &entry) { return areCopies(*entry.second, codelet); });
-  if (copy != end) {
-    label = labels.at(copy->second);
-  } else {
-    label = std::make_shared<Label>(codelet);
-    codelets.emplace(name, &codelet);
-  }
-  return *label;
+Group &Registry::groupNamed(const std::string &name) {
+  if (name.empty())
+    return groups.emplace_back(name);
+  Group *&group = namedGroups[name];
+  if (!group)
+    group = &groups.emplace_back(name);
+  return *group;
 }
 
-void Registry::add(const hmpprt_codelet &codelet) {
-  std::lock_guard lock(mutex);
-  labelOf(codelet);
-}
-
-const hmpprt_codelet *Registry::lookUp(const hmpprt_directive &directive) const {
-  std::vector<const hmpprt_codelet *> found;
-  auto [begin, end] = codelets.equal_range(Name(directive.group, directive.label));
+Binding &Registry::add(const hmpprt_codelet &codelet) {
+  Binding *&binding = byCodelet[&codelet];
+  if (binding)
+    return *binding;
+  byLiterals.clear();
+  auto [begin, end] = byLabel.equal_range(std::string_view(codelet.label));
   for (auto entry = begin; entry != end; ++entry) {
-    const hmpprt_codelet *codelet = entry->second;
-    if (!directive.function ||
-        (!codelet->is_static && std::string_view(codelet->function) == directive.function))
-      found.push_back(codelet);
+    Label &label = entry->second->label;
+    if (areCopies(label.codelet, codelet))
+      return *(binding = &label.group.addBinding(codelet, label));
   }
-  if (!std::ranges::all_of(found, &hmpprt_codelet::is_static))
-    std::erase_if(found, [](const hmpprt_codelet *codelet) { return codelet->is_static; });
+  Group &group = groupNamed(codelet.group);
+  binding = &group.addBinding(codelet, group.addLabel(codelet));
+  byLabel.emplace(codelet.label, binding);
+  return *binding;
+}
+
+void Registry::add(const hmpprt_group &group) {
+  groupNamed(group.name).add(group);
+}
+
+Binding *Registry::lookUp(const hmpprt_directive &directive) {
+  std::string_view group = directive.group;
+  std::vector<Binding *> found;
+  auto [begin, end] = byLabel.equal_range(std::string_view(directive.label));
+  for (auto entry = begin; entry != end; ++entry) {
+    const hmpprt_codelet &codelet = entry->second->codelet;
+    bool isFunction =
+        !directive.function ||
+        (!codelet.is_static && std::string_view(codelet.function) == directive.function);
+    if (isFunction && (group.empty() || group == codelet.group))
+      found.push_back(entry->second);
+  }
+  prefer(found, [&](const hmpprt_codelet &codelet) { return group == codelet.group; });
+  prefer(found, [](const hmpprt_codelet &codelet) { return !codelet.is_static; });
   if (found.size() > 1)
-    stop(directive.position, text("label '", directive.label, "' is ambiguous: it has codelets at ",
-                                  spell(found[0]->position), " and ", spell(found[1]->position)));
+    stop(directive.position,
+         text("label '", directive.label, "' is ambiguous: it has codelets at ",
+              spell(found[0]->codelet.position), " and ", spell(found[1]->codelet.position)));
   return found.empty() ? nullptr : found.front();
 }
 
-Label *Registry::find(const hmpprt_directive &directive) {
-  std::lock_guard lock(mutex);
-  const hmpprt_codelet *codelet = directive.codelet ? directive.codelet : lookUp(directive);
-  return codelet ? &labelOf(*codelet) : nullptr;
+Binding *Registry::findCodelet(const hmpprt_directive &directive) {
+  if (directive.codelet)
+    return &add(*directive.codelet);
+  auto [entry, isNew] =
+      byLiterals.try_emplace({directive.group, directive.label, directive.function}, nullptr);
+  if (isNew)
+    entry->second = lookUp(directive);
+  return entry->second;
 }
 
-void Registry::noteUndefined(const hmpprt_directive &directive, bool isCallsite) {
-  std::lock_guard lock(mutex);
-  Name name(directive.group, directive.label);
+Scope Registry::scopeOfMany(std::string_view group) {
+  Scope scope;
+  if (auto found = namedGroups.find(group); found != namedGroups.end()) {
+    scope.group = found->second;
+    scope.group->resolve();
+    for (Label &label : scope.group->labels)
+      scope.labels.push_back(&label);
+  } else if (group.empty()) {
+    auto [begin, end] = byLabel.equal_range(group);
+    for (auto entry = begin; entry != end; ++entry)
+      if (entry->second->label.group.name.empty())
+        scope.labels.push_back(&entry->second->label);
+  }
+  return scope;
+}
+
+Scope Registry::findScope(const hmpprt_directive &directive) {
+  if (directive.codelet || *directive.label)
+    return scopeOf(findCodelet(directive));
+  return scopeOfMany(directive.group);
+}
+
+Scope Registry::findScope(const char *group, const char *label) {
+  hmpprt_directive directive = {};
+  directive.group = group ? group : "";
+  directive.label = label ? label : "";
+  return *directive.label ? scopeOf(lookUp(directive)) : scopeOfMany(directive.group);
+}
+
+Placement Registry::placementForMirrors() {
+  Placement first;
+  for (Group &group : groups) {
+    for (Label &label : group.labels) {
+      auto isMirror = [](const Argument &formal) { return formal.isMirror({}); };
+      if (label.codelet.code && std::ranges::any_of(label.formals, isMirror))
+        return group.placement(&label);
+      if (label.codelet.code && !first.codelet)
+        first = group.placement(&label);
+    }
+  }
+  return first;
+}
+
+void Registry::noteUndefined(const hmpprt_directive &directive, Use use) {
+  std::string name = *directive.label ? text("the label '", directive.label, "'")
+                                      : text("the group '", directive.group, "'");
   Undefined &entry = undefined.try_emplace(name, Undefined{directive.position}).first->second;
-  if (!isCallsite)
+  entry.servesMirrors |= use == Use::Mirror;
+  if (use != Use::Callsite)
     return;
   if (!std::exchange(entry.isCalled, true)) {
     std::string cause = text("no file was compiled with both the body and the directive of "
@@ -90,30 +165,16 @@ void Registry::noteUndefined(const hmpprt_directive &directive, bool isCallsite)
   record({Activity::Host, function, HMPPRT_CPU, directive.position, {time, time}, 1});
 }
 
-void Registry::finishPendingWorkAtExit(const hmpprt_codelet &codelet) {
-  std::lock_guard lock(mutex);
-  if (asynchronousCodelets.insert(&codelet).second)
-    std::atexit([] { registry().finishPendingWork(); });
-}
-
-void Registry::finishPendingWork() {
-  // A forked child has the queues but not their threads.
-  if (getpid() != process)
-    return;
-  std::lock_guard lock(mutex);
-  for (const hmpprt_codelet *codelet : asynchronousCodelets)
-    labelOf(*codelet).finishPendingWork();
-}
-
 void Registry::finish() {
   if (getpid() != process)
     return;
-  finishPendingWork();
-  std::lock_guard lock(mutex);
+  Lock lock = scheduler().lock();
+  scheduler().waitForAll(lock);
   for (const auto &[name, entry] : undefined)
-    if (!entry.isCalled)
-      warn(entry.firstUse,
-           text("no codelet has the label '", name.second, "', so its directives did nothing"));
+    if (!entry.isCalled && !entry.servesMirrors)
+      warn(entry.firstUse, text("no codelet has ", name, ", so its directives did nothing"));
+  for (Group &group : groups)
+    group.warnOfUnmatchedMaps();
   finishTrace();
 }
 

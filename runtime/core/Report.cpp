@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 
 namespace hmpprt {
 
@@ -21,6 +22,9 @@ void warn(Position position, std::string_view message) {
 }
 
 void stop(Position position, std::string_view message) {
+  // Of several threads that fail together, the first is heard and finishes the profile.
+  static auto *onlyOne = new std::mutex;
+  onlyOne->lock();
   std::fflush(stdout);
   print(position, text("error: ", message));
   finishTrace();

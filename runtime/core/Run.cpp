@@ -1,5 +1,6 @@
 #include "core/Run.h"
 
+#include "core/ThreadShare.h"
 #include "cpu/CpuDevice.h"
 
 #include <algorithm>
@@ -13,29 +14,22 @@ constexpr std::size_t MaxUntimedLaunches = 1024;
 
 } // namespace
 
-template <class Step> bool hmpprt_run::attempt(Step step) {
-  if (failure)
-    return false;
-  try {
-    step();
-  } catch (const DeviceError &) {
-    failure = std::current_exception();
-  }
-  return !failure;
-}
-
-void hmpprt_run::execute(const hmpprt_codelet &codelet, void *const *values, void *result) {
-  Time start = now();
-  version.entry(this, values, result);
+void hmpprt_run::execute() {
+  const hmpprt_codelet &codelet = *plan.codelet;
+  Time start = isTracing() ? now() : 0;
+  std::optional<ThreadShare> share;
+  if (version.target == HMPPRT_CPU)
+    share.emplace();
+  version.entry(this, lane.values.data(), plan.result);
   if (failure)
     std::rethrow_exception(failure);
   wait();
-  if (version.target == HMPPRT_CPU && !hasThreadedLoop)
+  if (isTracing() && version.target == HMPPRT_CPU && !hasThreadedLoop)
     record({Activity::Kernel, codelet.function, HMPPRT_CPU, codelet.position, {start, now()}, 1});
 }
 
 void hmpprt_run::wait() {
-  std::vector<Interval> times = device.wait();
+  std::vector<Interval> times = lane.queue->wait();
   for (std::size_t i = 0; i < untimedLaunches.size(); ++i) {
     untimedLaunches[i].time = times[i];
     record(untimedLaunches[i]);
@@ -43,38 +37,44 @@ void hmpprt_run::wait() {
   untimedLaunches.clear();
 }
 
+void hmpprt_run::awaitTime(const Event &event) {
+  untimedLaunches.push_back(event);
+  if (untimedLaunches.size() == MaxUntimedLaunches)
+    wait();
+}
+
 Event hmpprt_run::eventFor(const hmpprt_kernel &kernel, std::uint64_t threads) const {
-  return {Activity::Kernel, kernel.name, version.target, kernel.position, {}, threads};
+  return {Activity::Kernel, kernel.name,        version.target, kernel.position, {},
+          threads,          lane.device.ordinal};
 }
 
 void hmpprt_run::launch(const hmpprt_kernel &kernel, const Grid &grid, void **arguments) {
   if (std::ranges::min(grid) <= 0)
     return;
   attempt([&] {
-    device.launch(kernel, grid, arguments);
+    Grid ran = lane.queue->launch(version.module, kernel, grid, arguments);
+    hasLaunched = true;
     if (!isTracing())
       return;
     std::uint64_t threads = 1;
     for (int axis = 0; axis < 3; ++axis)
-      threads *= grid[axis] * kernel.block[axis];
-    untimedLaunches.push_back(eventFor(kernel, threads));
-    if (untimedLaunches.size() == MaxUntimedLaunches)
-      wait();
+      threads *= ran[axis] * kernel.block[axis];
+    awaitTime(eventFor(kernel, threads));
   });
 }
 
 void *hmpprt_run::scratch(std::size_t slot, std::size_t bytes) {
-  if (slot >= scratchSlots.size())
-    scratchSlots.resize(slot + 1);
-  Allocation &held = scratchSlots[slot];
+  if (slot >= lane.scratch.size())
+    lane.scratch.resize(slot + 1);
+  Allocation &held = lane.scratch[slot];
   bool isReady = attempt([&] {
-    if (held.bytes >= bytes && !device.isHostile())
+    if (held.bytes >= bytes && !lane.device.isHostile())
       return;
     // Queued kernels may still use the old memory.
     if (held.memory)
       wait();
     held = {};
-    held = {device.allocate(bytes, Contents::Undefined, "scratch memory"), bytes};
+    held = {lane.allocate(bytes, "scratch memory"), bytes};
   });
   return isReady ? held.memory.get() : nullptr;
 }
@@ -82,8 +82,18 @@ void *hmpprt_run::scratch(std::size_t slot, std::size_t bytes) {
 bool hmpprt_run::fetch(void *host, const void *source, std::size_t bytes) {
   return attempt([&] {
     if (bytes > 0)
-      device.download(host, source, bytes);
+      lane.queue->download(host, source, {bytes, {}});
   });
+}
+
+long hmpprt_run::bufferBytes(int parameter) const {
+  const ArgumentPlan &argument = plan.arguments[parameter];
+  return argument.window.end - argument.offset;
+}
+
+long hmpprt_run::bufferStart(int parameter) const {
+  const ArgumentPlan &argument = plan.arguments[parameter];
+  return argument.window.first - argument.offset;
 }
 
 void hmpprt_run::beginThreaded(const hmpprt_kernel &kernel, long iterations) {
@@ -107,7 +117,7 @@ void hmpprt_launch(hmpprt_run *run, const hmpprt_kernel *kernel, long blocks_x, 
 }
 
 void *hmpprt_scratch(hmpprt_run *run, int slot, long bytes) {
-  return run->scratch(slot, std::max(bytes, 1L));
+  return run->scratch(hmpprt_run::LibrarySlot + 1 + slot, std::max(bytes, 1L));
 }
 
 int hmpprt_fetch(hmpprt_run *run, void *host, const void *device, long bytes) {
@@ -116,6 +126,10 @@ int hmpprt_fetch(hmpprt_run *run, void *host, const void *device, long bytes) {
 
 long hmpprt_buffer_bytes(hmpprt_run *run, int parameter) {
   return run->bufferBytes(parameter);
+}
+
+long hmpprt_buffer_start(hmpprt_run *run, int parameter) {
+  return run->bufferStart(parameter);
 }
 
 void hmpprt_begin_threaded(hmpprt_run *run, const hmpprt_kernel *kernel, long iterations) {

@@ -1,49 +1,70 @@
 #pragma once
 
-#include "core/Device.h"
-#include "hmpp/directives.h"
+#include "core/HostTransforms.h"
+#include "core/Lane.h"
+#include "core/Plan.h"
 
 #include <exception>
-#include <span>
-
-namespace hmpprt {
-
-struct Allocation {
-  Memory memory;
-  std::size_t bytes = 0;
-};
-
-} // namespace hmpprt
 
 /// Serves one entry function. A failure cannot unwind through C, so it is kept for `execute`.
 struct hmpprt_run {
 public:
-  /// `scratch` lasts from run to run; `bufferBytes` has an element for each parameter.
-  hmpprt_run(hmpprt::Device &device, const hmpprt_version &version,
-             std::vector<hmpprt::Allocation> &scratch, std::span<const std::size_t> bufferBytes)
-      : device(device), version(version), scratchSlots(scratch), bufferSizes(bufferBytes) {}
+  /// The lane holds the entry's values. `hasLaunched` is set once a kernel may have run.
+  hmpprt_run(hmpprt::Lane &lane, const hmpprt_version &version, const hmpprt::Plan &plan,
+             bool &hasLaunched)
+      : lane(lane), version(version), plan(plan), hasLaunched(hasLaunched) {}
 
   /// Calls the entry and waits for its kernels. Throws what the device threw.
-  void execute(const hmpprt_codelet &codelet, void *const *values, void *result);
+  void execute();
 
   void launch(const hmpprt_kernel &kernel, const hmpprt::Grid &grid, void **arguments);
   void *scratch(std::size_t slot, std::size_t bytes);
   bool fetch(void *host, const void *source, std::size_t bytes);
-  std::size_t bufferBytes(int parameter) const { return bufferSizes[parameter]; }
+  long bufferBytes(int parameter) const;
+  long bufferStart(int parameter) const;
   void beginThreaded(const hmpprt_kernel &kernel, long iterations);
   void endThreaded();
 
+  // Calls.cpp.
+  bool openLibraries(int libraries);
+  hmpprt_call_place beginCall(const hmpprt_kernel &site, hmpprt_library library);
+  void endCall(void *result, const void *value, std::size_t bytes);
+  void blas(const hmpprt_blas_call &routine);
+  void transform(const hmpprt_transform_call &transform);
+
+  /// The entry's slots of scratch memory come after this one.
+  static constexpr std::size_t LibrarySlot = 0;
+
 private:
-  template <class Step> bool attempt(Step step);
+  struct Call {
+    hmpprt_library library;
+    hmpprt::Event event;
+  };
+
+  template <class Step> bool attempt(Step step) {
+    if (failure)
+      return false;
+    try {
+      step();
+    } catch (const hmpprt::DeviceError &) {
+      failure = std::current_exception();
+    }
+    return !failure;
+  }
+
   void wait();
+  /// Records the event of what was queued last, once the queue has timed it.
+  void awaitTime(const hmpprt::Event &event);
   hmpprt::Event eventFor(const hmpprt_kernel &kernel, std::uint64_t threads) const;
 
-  hmpprt::Device &device;
+  hmpprt::Lane &lane;
   const hmpprt_version &version;
-  std::vector<hmpprt::Allocation> &scratchSlots;
-  std::span<const std::size_t> bufferSizes;
+  const hmpprt::Plan &plan;
+  bool &hasLaunched;
   std::exception_ptr failure;
   std::vector<hmpprt::Event> untimedLaunches;
   hmpprt::Event threadedLoop{};
   bool hasThreadedLoop = false;
+  Call call{}; ///< The last to begin.
+  hmpprt::HostTransforms hostTransforms;
 };

@@ -3,6 +3,7 @@
 #include "core/Report.h"
 
 #include <charconv>
+#include <cstdint>
 #include <cstdlib>
 #include <strings.h>
 
@@ -14,16 +15,55 @@ std::string variable(const char *name) {
   return value ? value : "";
 }
 
-std::optional<int> number(const char *name) {
+template <class Number> std::optional<Number> parse(std::string_view digits) {
+  Number result = 0;
+  auto [rest, error] = std::from_chars(digits.data(), digits.data() + digits.size(), result);
+  if (error != std::errc() || rest != digits.data() + digits.size())
+    return std::nullopt;
+  return result;
+}
+
+std::optional<int> number(const char *name, int least = 0) {
   std::string value = variable(name);
   if (value.empty())
     return std::nullopt;
-  int result = 0;
-  const char *end = value.data() + value.size();
-  auto [rest, error] = std::from_chars(value.data(), end, result);
-  if (error != std::errc() || rest != end || result < 0)
-    stop({}, text(name, " is '", value, "'; expected a number from 0 up"));
+  std::optional<int> result = parse<int>(value);
+  if (!result || *result < least)
+    stop({}, text(name, " is '", value, "'; expected a number from ", least, " up"));
   return result;
+}
+
+std::optional<std::size_t> byteCount(const char *name) {
+  std::string value = variable(name);
+  if (value.empty())
+    return std::nullopt;
+  std::string_view digits = value;
+  std::size_t unit = std::string_view("kmgKMG").find(digits.back());
+  std::size_t shift = 0;
+  if (unit != std::string_view::npos) {
+    digits.remove_suffix(1);
+    shift = 10 * (unit % 3 + 1);
+  }
+  std::optional<std::size_t> count = parse<std::size_t>(digits);
+  if (!count || *count > SIZE_MAX >> shift)
+    stop({}, text(name, " is '", value, "'; expected a size such as 4096, 512K, 64M or 2G"));
+  return *count << shift;
+}
+
+std::size_t copyChunkBytes() {
+  std::size_t bytes = byteCount("HMPP_COPY_CHUNK").value_or(2 << 20);
+  if (bytes < 1 << 10 || bytes > 1 << 30)
+    stop({}, text("HMPP_COPY_CHUNK is '", variable("HMPP_COPY_CHUNK"), "'; expected 1K to 1G"));
+  return bytes;
+}
+
+std::optional<int> localRank() {
+  // Slurm's is last: under an mpirun within a job, it numbers the launcher's daemons.
+  for (const char *name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
+                           "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
+    if (std::optional<int> rank = parse<int>(variable(name)); rank >= 0)
+      return rank;
+  return std::nullopt;
 }
 
 std::string requestedTarget() {
@@ -39,9 +79,15 @@ Settings readSettings() {
   result.target = requestedTarget();
   result.forbidsFallback = number("HMPPRT_NO_FALLBACK").value_or(0) || !result.target.empty();
   result.card = number("HMPP_DEVICE");
+  result.localRank = localRank();
   result.isLogging = number("HMPP_LOG").value_or(0);
   result.profilePath = variable("HMPP_PROFILE");
+  result.poolBytes = byteCount("HMPP_POOL");
+  result.copyThreads = number("HMPP_COPY_THREADS", 1);
+  result.copyChunkBytes = copyChunkBytes();
   result.emulatorSeed = number("HMPP_EMULATOR_SEED").value_or(0);
+  result.emulatorDevices = number("HMPP_EMULATOR_DEVICES").value_or(4);
+  result.emulatorBytes = byteCount("HMPP_EMULATOR_MEMORY");
   return result;
 }
 

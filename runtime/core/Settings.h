@@ -12,9 +12,15 @@ struct Settings {
   std::string target; ///< In lower case; empty if any will do.
   bool forbidsFallback = false;
   std::optional<int> card;
+  std::optional<int> localRank; ///< Among the MPI processes of this machine.
   bool isLogging = false;
   std::string profilePath;
+  std::optional<std::size_t> poolBytes;
+  std::optional<int> copyThreads;
+  std::size_t copyChunkBytes = 0;
   unsigned emulatorSeed = 0;
+  int emulatorDevices = 0;
+  std::optional<std::size_t> emulatorBytes;
 
   /// The setting that makes a fallback an error, as the user spelled it.
   std::string fallbackBan() const;

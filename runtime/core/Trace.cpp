@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
 #include <mutex>
@@ -30,10 +31,40 @@ std::string microseconds(Time time) {
   return text(time / 1000, ".", text(1000 + time % 1000).substr(1));
 }
 
+/// In the whole MPI job, as its launcher tells.
+std::string worldRank() {
+  for (const char *name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"})
+    if (const char *value = std::getenv(name))
+      return text(std::strtoul(value, nullptr, 10));
+  return "0";
+}
+
+/// `%r` is the rank. Without it, rank 2 turns `p.json` into `p.2.json`.
+std::string pathForRank(std::string path) {
+  std::string rank = worldRank();
+  if (path.empty() || (rank == "0" && path.find("%r") == std::string::npos))
+    return path;
+  if (path.find("%r") == std::string::npos)
+    path.insert(path.ends_with(".json") ? path.rfind('.') : path.size(), ".%r");
+  for (auto place = path.find("%r"); place != std::string::npos; place = path.find("%r"))
+    path.replace(place, 2, rank);
+  return path;
+}
+
+/// As a JSON string's contents. A region is named after its file.
+std::string escaped(std::string_view name) {
+  std::string result;
+  for (unsigned char letter : name) {
+    if (letter == '"' || letter == '\\')
+      result += '\\';
+    result += static_cast<char>(std::max<unsigned char>(letter, ' '));
+  }
+  return result;
+}
+
 class Trace {
 public:
   Trace() {
-    const std::string &path = settings().profilePath;
     if (path.empty())
       return;
     profile = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -95,11 +126,12 @@ private:
   void addToProfile(const Event &event) {
     static thread_local const pid_t thread = gettid();
     unwritten += text(
-        separator, R"({"name": ")", event.name, R"(", "cat": ")", nameOf(event.activity),
+        separator, R"({"name": ")", escaped(event.name), R"(", "cat": ")", nameOf(event.activity),
         R"(", "ph": "X", "ts": )", microseconds(event.time.start - origin), R"(, "dur": )",
         microseconds(event.time.end - event.time.start), R"(, "pid": )", process, R"(, "tid": )",
-        thread, R"(, "args": {"device": ")", hmpprt::nameOf(event.device),
-        isTransfer(event.activity) ? R"(", "bytes": )" : R"(", "threads": )", event.amount, "}}");
+        thread, R"(, "args": {"device": ")", hmpprt::nameOf(event.device), R"(", "card": )",
+        event.card, isTransfer(event.activity) ? R"(, "bytes": )" : R"(, "threads": )",
+        event.amount, "}}");
     separator = ",\n";
     if (unwritten.size() >= ProfileChunkBytes)
       flush();
@@ -113,8 +145,7 @@ private:
       if (written >= 0) {
         rest.remove_prefix(written);
       } else if (errno != EINTR) {
-        warn({}, text("HMPP_PROFILE '", settings().profilePath,
-                      "' is incomplete: ", std::strerror(errno)));
+        warn({}, text("HMPP_PROFILE '", path, "' is incomplete: ", std::strerror(errno)));
         close(profile);
         profile = -1;
       }
@@ -122,6 +153,7 @@ private:
     unwritten.clear();
   }
 
+  const std::string path = pathForRank(settings().profilePath);
   const Time origin = now();
   const pid_t process = getpid();
   std::mutex mutex;

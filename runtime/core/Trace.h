@@ -20,11 +20,12 @@ enum class Activity { Kernel, Upload, Download, Host };
 
 struct Event {
   Activity activity;
-  const char *name; ///< A C name: of a kernel, an argument or a function.
+  const char *name; ///< Of a kernel, an argument or a function.
   hmpprt_target device;
   Position position;
   Interval time;
   std::uint64_t amount; ///< Bytes of a transfer, else threads.
+  int card = 0;
 };
 
 /// Opens the profile. Must precede the first event.

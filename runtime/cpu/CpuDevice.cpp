@@ -1,9 +1,13 @@
 #include "cpu/CpuDevice.h"
 
+#include "core/Pool.h"
+
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <sys/mman.h>
+#include <unistd.h>
 
 // The program chooses between libgomp and libomp, so neither's header is used.
 extern "C" {
@@ -23,56 +27,76 @@ namespace {
 constexpr std::size_t CacheLineBytes = 64;
 constexpr std::size_t PageBytes = 4096;
 constexpr std::size_t HugePageBytes = 2 << 20;
+constexpr std::size_t PieceBytes = 256 << 10;
 
 /// One core cannot use all of the memory's bandwidth.
-void copyOnAllThreads(void *to, const void *from, std::size_t bytes) {
-  if (bytes < HugePageBytes) {
-    std::memcpy(to, from, bytes);
+template <class Step> void onAllThreads(const Layout &layout, Step step) {
+  if (layout.movedBytes() < HugePageBytes) {
+    step(0, layout);
     return;
   }
-  auto copyShare = [&] {
-    std::size_t share = bytes / omp_get_num_threads() + 1;
-    std::size_t begin = std::min(bytes, share * omp_get_thread_num());
-    std::memcpy(static_cast<char *>(to) + begin, static_cast<const char *>(from) + begin,
-                std::min(share, bytes - begin));
+  Pieces pieces(layout, PieceBytes);
+  auto takeShare = [&] {
+    auto startOf = [&](int thread) { return pieces.size() * thread / omp_get_num_threads(); };
+    std::size_t end = startOf(omp_get_thread_num() + 1);
+    for (std::size_t index = startOf(omp_get_thread_num()); index < end; ++index) {
+      Pieces::Piece piece = pieces[index];
+      step(piece.offset, piece.layout);
+    }
   };
-  GOMP_parallel([](void *body) { (*static_cast<decltype(copyShare) *>(body))(); }, &copyShare, 0,
+  GOMP_parallel([](void *body) { (*static_cast<decltype(takeShare) *>(body))(); }, &takeShare, 0,
                 0);
 }
 
-class CpuDevice final : public Device {
+void copyOnAllThreads(void *to, const void *from, const Layout &layout) {
+  onAllThreads(layout, [&](std::size_t offset, const Layout &piece) {
+    copyRuns(static_cast<char *>(to) + offset, static_cast<const char *>(from) + offset, piece);
+  });
+}
+
+class CpuQueue final : public Queue {
 public:
-  Memory allocate(std::size_t bytes, Contents contents, const char *name) override {
-    // Large blocks all start at the same place in a page, and would then share cache sets.
-    std::size_t skew = allocations++ * 5 * CacheLineBytes % PageBytes;
-    std::size_t space = bytes + skew + CacheLineBytes;
-    void *block = contents == Contents::Zero ? std::calloc(space, 1) : std::malloc(space);
-    if (!block)
-      throw DeviceError(text("out of memory for the ", bytes, " bytes of '", name, "'"));
-    if (bytes >= 2 * HugePageBytes)
-      adviseHugePages(block, space);
-    void *aligned = block;
-    std::align(CacheLineBytes, bytes + skew, aligned, space);
-    return {static_cast<char *>(aligned) + skew, [block](void *) { std::free(block); }};
+  void upload(void *device, const void *host, const Layout &layout) override {
+    copyOnAllThreads(device, host, layout);
   }
 
-  void upload(void *device, const void *host, std::size_t bytes) override {
-    copyOnAllThreads(device, host, bytes);
-  }
-
-  void download(void *host, const void *device, std::size_t bytes) override {
-    copyOnAllThreads(host, device, bytes);
+  void download(void *host, const void *device, const Layout &layout) override {
+    copyOnAllThreads(host, device, layout);
   }
 
   void copy(void *to, const void *from, std::size_t bytes) override {
-    copyOnAllThreads(to, from, bytes);
+    copyOnAllThreads(to, from, {bytes});
   }
 
-  void launch(const hmpprt_kernel &kernel, const Grid &, void **) override {
+  void zero(void *device, std::size_t bytes) override {
+    onAllThreads({bytes}, [&](std::size_t offset, const Layout &piece) {
+      std::memset(static_cast<char *>(device) + offset, 0, piece.runBytes);
+    });
+  }
+
+  Grid launch(const void *, const hmpprt_kernel &kernel, const Grid &, void **) override {
     stop(kernel.position, text("a CPU version cannot launch kernel '", kernel.name, "'"));
   }
 
   std::vector<Interval> wait() override { return {}; }
+};
+
+class Heap final : public Pool::Source {
+public:
+  void *obtain(std::size_t bytes) override {
+    // Large blocks all start at the same place in a page, and would then share cache sets.
+    std::size_t skew = bytes < PageBytes ? 0 : blocks++ * 5 * CacheLineBytes % PageBytes;
+    void *block = nullptr;
+    if (posix_memalign(&block, CacheLineBytes, CacheLineBytes + skew + bytes) != 0)
+      return nullptr;
+    char *address = static_cast<char *>(block) + CacheLineBytes + skew;
+    std::memcpy(address - sizeof block, static_cast<void *>(&block), sizeof block);
+    if (bytes >= 2 * HugePageBytes)
+      adviseHugePages(address, bytes);
+    return address;
+  }
+
+  void giveBack(void *address) override { std::free(static_cast<void **>(address)[-1]); }
 
 private:
   /// Page faults are most of the cost of the first copy into a large buffer.
@@ -81,7 +105,24 @@ private:
     madvise(block, space / PageBytes * PageBytes, MADV_HUGEPAGE);
   }
 
-  std::size_t allocations = 0;
+  std::atomic<std::size_t> blocks = 0;
+};
+
+class CpuDevice final : public Device {
+public:
+  CpuDevice() : Device(HMPPRT_CPU, 0) {}
+
+  Memory allocate(std::size_t bytes, const char *name) override {
+    return pool.allocate(bytes, name);
+  }
+
+  void trim() override { pool.trim(); }
+
+  std::unique_ptr<Queue> openQueue() override { return std::make_unique<CpuQueue>(); }
+
+private:
+  Heap heap;
+  Pool pool{heap, static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
 };
 
 } // namespace

@@ -1,222 +1,218 @@
 #include "cuda/CudaDevice.h"
 
-#include "core/Settings.h"
-#include "cuda/Driver.h"
+#include "core/Constants.h"
+#include "cuda/CudaLibraries.h"
+#include "cuda/KernelClock.h"
+#include "cuda/PageLocks.h"
+#include "cuda/Transfer.h"
 
-#include <map>
-#include <mutex>
-#include <unordered_map>
+#include <variant>
 
 namespace hmpprt {
 namespace {
 
-using cuda::driver;
+using namespace cuda;
 
-/// Runs `step` in our context, and gives the thread back the one that the program had set.
-template <class Step> void inContext(cuda::Context context, Step step) {
-  driver().cuCtxPushCurrent(context);
-  try {
-    step();
-  } catch (const DeviceError &) {
-    // The first failure is the one to report.
-    driver().cuCtxPopCurrent.address(&context);
-    throw;
-  }
-  driver().cuCtxPopCurrent(&context);
+/// Lower is more urgent; the driver takes the nearest that the card has.
+enum class Priority { Usual = 0, Highest = -100 };
+
+Stream makeStream(Priority priority) {
+  Stream stream = nullptr;
+  driver().cuStreamCreateWithPriority(&stream, StreamNonBlocking, static_cast<int>(priority));
+  return stream;
 }
 
-/// For giving things back, where a failure harms no data.
-template <class Step> void cleanUp(cuda::Context context, Step step) {
-  try {
-    inContext(context, step);
-  } catch (const DeviceError &error) {
-    log({}, text("while cleaning up, ", error.what()));
-  }
-}
-
-/// The context and the modules, which last as long as the process.
-class Card {
+class CudaQueue final : public Queue {
 public:
-  /// A failure is remembered: looking for a driver at every acquire would be slow.
-  cuda::Context context() {
-    std::lock_guard lock(mutex);
-    if (!primaryContext && !failure) {
-      try {
-        primaryContext = retainContext();
-      } catch (const DeviceAbsent &) {
-        failure = std::current_exception();
-      }
-    }
-    if (failure)
-      std::rethrow_exception(failure);
-    return primaryContext;
+  explicit CudaQueue(Card &card) : card(card) {
+    InContext inside(card.context);
+    work = makeStream(Priority::Usual);
+    toolkit = librariesOn(card.context, work, clock);
   }
 
-  cuda::Module module(const void *fatbin) {
-    std::lock_guard lock(mutex);
-    if (!modules.contains(fatbin)) {
-      cuda::Module loaded = nullptr;
-      driver().cuModuleLoadData(&loaded, fatbin);
-      modules[fatbin] = loaded;
-    }
-    return modules[fatbin];
-  }
-
-private:
-  static cuda::Context retainContext() {
-    driver().cuInit(0);
-    int count = 0;
-    driver().cuDeviceGetCount(&count);
-    if (count == 0)
-      throw DeviceAbsent("no CUDA card");
-    int ordinal = settings().card.value_or(0);
-    if (ordinal >= count)
-      throw DeviceError(text("HMPP_DEVICE is ", ordinal, ", but the last card is ", count - 1));
-    cuda::Card card = 0;
-    driver().cuDeviceGet(&card, ordinal);
-    cuda::Context result = nullptr;
-    driver().cuDevicePrimaryCtxRetain(&result, card);
-    return result;
-  }
-
-  std::mutex mutex;
-  cuda::Context primaryContext = nullptr;
-  std::exception_ptr failure;
-  std::map<const void *, cuda::Module> modules;
-};
-
-cuda::Pointer pointerTo(const void *address) {
-  return reinterpret_cast<cuda::Pointer>(address);
-}
-
-class CudaDevice final : public Device {
-public:
-  explicit CudaDevice(cuda::Context context) : context(context) {}
-
-  ~CudaDevice() override {
-    cleanUp(context, [&] {
-      for (cuda::Event event : events)
-        driver().cuEventDestroy(event);
-      if (stream)
-        driver().cuStreamDestroy(stream);
+  ~CudaQueue() override {
+    quietlyIn(card.context, [&] {
+      driver().cuStreamSynchronize.quietly(work);
+      toolkit.reset();
+      clock.destroyEvents();
+      for (Stream each : {work, sections})
+        if (each)
+          driver().cuStreamDestroy.quietly(each);
     });
   }
 
-  void open(Card &card, const void *fatbin) {
-    inContext(context, [&] {
-      module = card.module(fatbin);
-      driver().cuStreamCreate(&stream, cuda::StreamNonBlocking);
-    });
+  void upload(void *device, const void *host, const Layout &layout) override {
+    move(Direction::Upload, const_cast<void *>(host), device, layout);
   }
 
-  Memory allocate(std::size_t bytes, Contents contents, const char *) override {
-    Memory memory(nullptr, [this](void *address) { deallocate(address); });
-    inContext(context, [&] {
-      cuda::Pointer pointer = 0;
-      driver().cuMemAlloc(&pointer, bytes);
-      memory.reset(reinterpret_cast<void *>(pointer));
-      if (contents == Contents::Zero)
-        driver().cuMemsetD8Async(pointer, 0, bytes, stream);
-    });
-    return memory;
-  }
-
-  void upload(void *device, const void *host, std::size_t bytes) override {
-    complete([&] { driver().cuMemcpyHtoDAsync(pointerTo(device), host, bytes, stream); });
-  }
-
-  void download(void *host, const void *device, std::size_t bytes) override {
-    complete([&] { driver().cuMemcpyDtoHAsync(host, pointerTo(device), bytes, stream); });
+  void download(void *host, const void *device, const Layout &layout) override {
+    move(Direction::Download, host, device, layout);
   }
 
   void copy(void *to, const void *from, std::size_t bytes) override {
-    complete([&] { driver().cuMemcpyDtoDAsync(pointerTo(to), pointerTo(from), bytes, stream); });
+    InContext inside(card.context);
+    driver().cuMemcpyDtoDAsync(pointerTo(to), pointerTo(from), bytes, work);
+    driver().cuStreamSynchronize(work);
   }
 
-  void launch(const hmpprt_kernel &kernel, const Grid &grid, void **arguments) override {
+  void zero(void *device, std::size_t bytes) override {
+    InContext inside(card.context);
+    driver().cuMemsetD8Async(pointerTo(device), 0, bytes, work);
+  }
+
+  Grid launch(const void *module, const hmpprt_kernel &kernel, const Grid &asked,
+              void **arguments) override {
+    InContext inside(card.context);
+    Loaded loaded = find(module, kernel);
+    Grid grid = asked;
+    if (kernel.is_cooperative)
+      grid[0] = std::min(grid[0], loaded.blocksAtOnce);
     checkLaunchLimits(kernel, grid);
-    inContext(context, [&] {
-      cuda::Function function = functionOf(kernel);
-      mark();
-      driver().cuLaunchKernel(function, grid[0], grid[1], grid[2], kernel.block[0], kernel.block[1],
-                              kernel.block[2], 0, stream, arguments, nullptr);
-      mark();
-    });
+    if (kernel.constant_count == 0) {
+      start(loaded, kernel, grid, arguments);
+      return grid;
+    }
+    // Another queue's kernel may still be reading the constants that these replace.
+    ConstantMemory &constants = card.constants(module);
+    std::lock_guard lock(constants.mutex);
+    driver().cuStreamWaitEvent(work, constants.lastUse, 0);
+    try {
+      auto copy = [&](long offset, const void *from, std::size_t bytes) {
+        driver().cuMemcpyDtoDAsync(constants.address + offset, pointerTo(from), bytes, work);
+      };
+      start(loaded, kernel, grid, loadConstants(kernel, arguments, copy));
+      driver().cuEventRecord(constants.lastUse, work);
+    } catch (const DeviceError &) {
+      driver().cuStreamSynchronize.quietly(work);
+      throw;
+    }
+    return grid;
   }
 
   std::vector<Interval> wait() override {
-    std::vector<Interval> times;
-    inContext(context, [&] {
-      driver().cuStreamSynchronize(stream);
-      for (std::size_t i = 0; i < marks; i += 2) {
-        Time start = firstMarkTime + between(events[0], events[i]);
-        times.push_back({start, start + between(events[i], events[i + 1])});
-      }
-    });
-    marks = 0;
-    return times;
+    try {
+      InContext inside(card.context);
+      driver().cuStreamSynchronize(work);
+      return clock.collect(work);
+    } catch (const DeviceError &) {
+      clock.forget();
+      throw;
+    }
+  }
+
+  void *stream() override { return work; }
+
+  Libraries *libraries() override { return toolkit.get(); }
+
+private:
+  struct Loaded {
+    Function function;
+    long blocksAtOnce; ///< Of a cooperative kernel.
+  };
+
+  void start(const Loaded &loaded, const hmpprt_kernel &kernel, const Grid &grid,
+             void **arguments) {
+    auto [x, y, z] = kernel.block;
+    bool isTimed = isTracing();
+    if (isTimed)
+      clock.start(work);
+    if (kernel.is_cooperative)
+      driver().cuLaunchCooperativeKernel(loaded.function, grid[0], 1, 1, x, y, z, 0, work,
+                                         arguments);
+    else
+      driver().cuLaunchKernel(loaded.function, grid[0], grid[1], grid[2], x, y, z, 0, work,
+                              arguments, nullptr);
+    if (isTimed)
+      clock.stop(work);
+  }
+
+  Loaded find(const void *module, const hmpprt_kernel &kernel) {
+    if (auto found = kernels.find({module, kernel.name}); found != kernels.end())
+      return found->second;
+    Function function = card.function(module, kernel.name);
+    int blocksEach = 0;
+    if (kernel.is_cooperative)
+      driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(
+          &blocksEach, function, kernel.block[0] * kernel.block[1] * kernel.block[2], 0);
+    return kernels[{module, kernel.name}] = {function,
+                                             long{blocksEach} * card.facts.multiprocessors};
+  }
+
+  void move(Direction direction, void *host, const void *device, const Layout &layout) {
+    InContext inside(card.context);
+    if (!layout.isContiguous()) {
+      if (!sections)
+        sections = makeStream(Priority::Highest);
+      driver().cuStreamSynchronize(work);
+    }
+    transfer(card, layout.isContiguous() ? work : sections, direction, host, pointerTo(device),
+             layout);
+  }
+
+  Card &card;
+  Stream work = nullptr;
+  /// Without its priority, a halo's packing would wait for the last block of another queue's
+  /// kernel.
+  Stream sections = nullptr;
+  /// The card has the functions too, but behind a lock.
+  std::map<std::pair<const void *, const char *>, Loaded> kernels;
+  KernelClock clock;
+  std::unique_ptr<Libraries> toolkit;
+};
+
+class CudaDevice final : public Device {
+public:
+  CudaDevice(int ordinal, Context context, Card::Facts facts)
+      : Device(HMPPRT_CUDA, ordinal), card(context, facts) {}
+
+  Memory allocate(std::size_t bytes, const char *name) override {
+    return card.pool.allocate(bytes, name);
+  }
+
+  void trim() override { card.pool.trim(); }
+
+  void load(const void *module) override { card.load(module); }
+
+  std::unique_ptr<Queue> openQueue() override { return std::make_unique<CudaQueue>(card); }
+
+  Pin pin(const void *host, std::size_t bytes) override {
+    return lockPages(card.context, {pointerTo(host), pointerTo(host) + bytes});
   }
 
 private:
-  template <class Step> void complete(Step step) {
-    inContext(context, [&] {
-      step();
-      driver().cuStreamSynchronize(stream);
-    });
-  }
-
-  void deallocate(void *address) {
-    // After a failure, kernels that use the memory may still be queued.
-    cleanUp(context, [&] { driver().cuStreamSynchronize(stream); });
-    cleanUp(context, [&] { driver().cuMemFree(pointerTo(address)); });
-  }
-
-  cuda::Function functionOf(const hmpprt_kernel &kernel) {
-    cuda::Function &function = functions[kernel.name];
-    if (!function)
-      driver().cuModuleGetFunction(&function, module, kernel.name);
-    return function;
-  }
-
-  /// Puts a timestamp in the stream.
-  void mark() {
-    if (!isTracing())
-      return;
-    // In pairs, so that none is made while a kernel is being timed.
-    while (events.size() <= (marks | 1)) {
-      cuda::Event event = nullptr;
-      driver().cuEventCreate(&event, 0);
-      events.push_back(event);
-    }
-    if (marks == 0)
-      firstMarkTime = now();
-    driver().cuEventRecord(events[marks++], stream);
-  }
-
-  static Time between(cuda::Event first, cuda::Event second) {
-    float milliseconds = 0;
-    if (first != second)
-      driver().cuEventElapsedTime(&milliseconds, first, second);
-    return static_cast<Time>(milliseconds * 1e6);
-  }
-
-  cuda::Context context;
-  cuda::Module module = nullptr;
-  cuda::Stream stream = nullptr;
-  /// By the address of the name, which is a literal.
-  std::unordered_map<const char *, cuda::Function> functions;
-  std::vector<cuda::Event> events;
-  std::size_t marks = 0;
-  Time firstMarkTime = 0;
+  Card card;
 };
+
+/// An absence is remembered: looking for a driver at every acquire would be slow.
+std::variant<int, DeviceAbsent> startDriver() {
+  try {
+    driver().cuInit(0);
+    int count = 0;
+    driver().cuDeviceGetCount(&count);
+    return count;
+  } catch (const DeviceAbsent &absence) {
+    return absence;
+  }
+}
 
 } // namespace
 
-std::unique_ptr<Device> openCudaDevice(const void *fatbin) {
-  static auto *card = new Card;
-  auto device = std::make_unique<CudaDevice>(card->context());
-  device->open(*card, fatbin);
-  return device;
+int countCudaCards() {
+  static const auto *outcome = new auto(startDriver());
+  if (const auto *absence = std::get_if<DeviceAbsent>(outcome))
+    throw *absence;
+  return std::get<int>(*outcome);
+}
+
+std::unique_ptr<Device> openCudaDevice(int ordinal) {
+  CardHandle handle = 0;
+  driver().cuDeviceGet(&handle, ordinal);
+  Card::Facts facts;
+  driver().cuDeviceTotalMem(&facts.memoryBytes, handle);
+  driver().cuDeviceGetAttribute(&facts.multiprocessors, CardAttribute::Multiprocessors, handle);
+  Context context = nullptr;
+  driver().cuDevicePrimaryCtxRetain(&context, handle);
+  return std::make_unique<CudaDevice>(ordinal, context, facts);
 }
 
 } // namespace hmpprt

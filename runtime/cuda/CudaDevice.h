@@ -4,7 +4,10 @@
 
 namespace hmpprt {
 
-/// A stream in the primary context of the card that `HMPP_DEVICE` names.
-std::unique_ptr<Device> openCudaDevice(const void *fatbin);
+/// Starts the driver. Throws `DeviceError`, and `DeviceAbsent` if there is no driver or no card.
+int countCudaCards();
+
+/// Uses the card's primary context, which the program's own CUDA shares.
+std::unique_ptr<Device> openCudaDevice(int ordinal);
 
 } // namespace hmpprt

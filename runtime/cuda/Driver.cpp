@@ -24,6 +24,12 @@ Driver load() {
   return result;
 }
 
+std::string describe(Result result, const char *function) {
+  const char *name = nullptr;
+  bool isNamed = driver().cuGetErrorName.address(result, &name) == Success;
+  return text(function, " gave ", isNamed ? name : text("error ", result));
+}
+
 } // namespace
 
 const Driver &driver() {
@@ -32,14 +38,15 @@ const Driver &driver() {
 }
 
 void check(Result result, const char *function) {
-  if (result == Success)
-    return;
-  const char *name = nullptr;
-  bool isNamed = driver().cuGetErrorName.address(result, &name) == Success;
-  std::string message = text(function, " gave ", isNamed ? name : text("error ", result));
   if (result == ErrorNoDevice || result == ErrorStubLibrary)
-    throw DeviceAbsent(message);
-  throw DeviceError(message);
+    throw DeviceAbsent(describe(result, function));
+  if (result != Success)
+    throw DeviceError(describe(result, function));
+}
+
+void note(Result result, const char *function) {
+  if (result != Success)
+    log({}, text(describe(result, function), "; carrying on"));
 }
 
 } // namespace hmpprt::cuda

@@ -41,6 +41,11 @@ bool GuardedMemory::isNear(const void *address) const {
   return offset < bytes + slackBytes + 2 * ZoneBytes;
 }
 
+bool GuardedMemory::holds(const void *address, std::size_t length) const {
+  auto offset = reinterpret_cast<std::size_t>(address) - reinterpret_cast<std::size_t>(begin);
+  return offset <= bytes && length <= bytes - offset;
+}
+
 const void *GuardedMemory::findStrayWrite() const {
   // This runs after every launch, and memcmp is many times quicker than a search.
   if (slackBytes == 0 || (*slack == Poison && std::memcmp(slack, slack + 1, slackBytes - 1) == 0))

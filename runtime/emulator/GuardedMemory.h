@@ -25,6 +25,8 @@ public:
   /// Whether the address is in the memory or its zones.
   bool isNear(const void *address) const;
 
+  bool holds(const void *address, std::size_t length) const;
+
   /// An address outside the memory that has been written.
   const void *findStrayWrite() const;
 

@@ -1,8 +1,9 @@
-#include "emulator/Launch.h"
+#include "emulator/kernels/Launch.h"
 
 #include "emulator/GuardedMemory.h"
 
 #include <algorithm>
+#include <bit>
 #include <boost/context/fiber.hpp>
 #include <cstring>
 #include <deque>
@@ -35,6 +36,10 @@ template <class Extents> Index toIndex(const Extents &extents) {
 
 std::string spell(Index index) {
   return text("(", index.x, ",", index.y, ",", index.z, ")");
+}
+
+std::string describe(Place place) {
+  return place.file ? text("waits at ", place.file, ":", place.line) : "has returned";
 }
 
 } // namespace
@@ -98,7 +103,7 @@ private:
 
   void serve() {
     while (true) {
-      running().runThread(running().arguments);
+      running().runThread();
       running().notePause({});
       toggle();
     }
@@ -108,10 +113,8 @@ private:
   boost::context::fiber other;
 };
 
-Launch::Launch(const hmpprt_kernel &kernel, void (*runThread)(void **), void **arguments,
-               std::minstd_rand &random)
-    : kernel(kernel), runThread(runThread), arguments(arguments), random(random) {
-  Index extent = toIndex(kernel.block);
+Launch::Launch(const Request &request) : request(request), random(request.random) {
+  Index extent = toIndex(request.kernel.block);
   threads.reserve(std::size_t{extent.x} * extent.y * extent.z);
   for (unsigned z = 0; z < extent.z; ++z)
     for (unsigned y = 0; y < extent.y; ++y)
@@ -124,13 +127,16 @@ Launch &Launch::running() {
 }
 
 void Launch::fail(std::string_view message) const {
-  hmpprt::stop(kernel.position, text("kernel '", kernel.name, "', block ", spell(blockIdx),
-                                     ", thread ", spell(threadIdx), ": ", message));
+  request.stop(request.kernel.position,
+               text("kernel '", request.kernel.name, "', block ", spell(blockIdx), ", thread ",
+                    spell(threadIdx), ": ", message));
+  std::abort();
 }
 
-void Launch::run(const hmpprt::Grid &grid) {
+void Launch::run() {
+  const hmpprt::Grid &grid = request.grid;
   runningLaunch = this;
-  blockDim = toIndex(kernel.block);
+  blockDim = toIndex(request.kernel.block);
   gridDim = toIndex(grid);
   for (ScatteredOrder blocks(grid[0] * grid[1] * grid[2], random); !blocks.isDone();) {
     blockIdx = indexOf(blocks.take(), gridDim);
@@ -143,68 +149,131 @@ void Launch::runBlock() {
   sharedArrays.clear();
   sharedBytes = 0;
   usesFibers = false;
-  firstPause.reset();
-  turns = ScatteredOrder(threads.size(), random);
-  leader = turns.take();
-  threadIdx = threads[leader];
-  runThread(arguments);
-  notePause({});
-  while (!turns.isDone()) {
-    unsigned thread = turns.take();
+  for (Copies &each : copies)
+    each.forget();
+  startRound();
+  while (std::optional<unsigned> thread = nextTurn()) {
     if (usesFibers) {
-      runOnFiber(thread);
+      runOnFiber(*thread);
     } else {
-      threadIdx = threads[thread];
-      runThread(arguments);
+      enter(*thread);
+      runThread();
+      notePause({});
     }
   }
 }
 
-void Launch::runOnFiber(unsigned thread) {
+void Launch::startRound() {
+  firstPause.reset();
+  turns = ScatteredOrder(threads.size(), random);
+}
+
+/// Nothing once every thread has returned.
+std::optional<unsigned> Launch::nextTurn() {
+  if (!woken.empty()) {
+    unsigned thread = woken.back();
+    woken.pop_back();
+    return thread;
+  }
+  if (turns.isDone()) {
+    checkNoWarpWaits();
+    if (!firstPause->file)
+      return std::nullopt;
+    startRound();
+  }
+  return turns.take();
+}
+
+void Launch::enter(unsigned thread) {
+  current = thread;
   threadIdx = threads[thread];
+}
+
+void Launch::runOnFiber(unsigned thread) {
+  enter(thread);
   runningFiber = &Fiber::of(thread);
   runningFiber->toggle();
   runningFiber = nullptr;
 }
 
-void Launch::notePause(Pause pause) {
-  if (!firstPause) {
-    firstPause = pause;
-    firstToPause = threadIdx;
-  }
-  if (pause.line == firstPause->line)
-    return;
-  auto describe = [](Pause place) {
-    return place.file ? text("waits at ", place.file, ":", place.line) : "has returned";
-  };
-  fail(text("divergent barrier: it ", describe(pause), ", while thread ", spell(firstToPause), " ",
-            describe(*firstPause)));
-}
-
-/// Ends this round of turns, and runs the next one until it is the leader's turn.
-void Launch::runFibersUpToLeader() {
-  while (!turns.isDone())
-    runOnFiber(turns.take());
-  firstPause.reset();
-  turns = ScatteredOrder(threads.size(), random);
-  for (unsigned thread = turns.take(); thread != leader; thread = turns.take())
-    runOnFiber(thread);
-  threadIdx = threads[leader];
-}
-
-void Launch::barrier(const char *file, int line) {
-  notePause({file, line});
+void Launch::waitForTurn() {
   if (runningFiber) {
     runningFiber->toggle();
     return;
   }
   usesFibers = true;
+  unsigned leader = current;
   try {
-    runFibersUpToLeader();
+    for (unsigned thread = *nextTurn(); thread != leader; thread = *nextTurn())
+      runOnFiber(thread);
   } catch (const hmpprt::DeviceError &error) {
     // The kernel's frames may have been built without unwinding tables.
     fail(error.what());
   }
+  enter(leader);
+}
+
+void Launch::notePause(Place pause) {
+  if (!firstPause) {
+    firstPause = pause;
+    firstToPause = threadIdx;
+  }
+  if (pause.line != firstPause->line)
+    fail(text("divergent barrier: it ", describe(pause), ", while thread ", spell(firstToPause),
+              " ", describe(*firstPause)));
+}
+
+void Launch::barrier(Place place) {
+  notePause(place);
+  waitForTurn();
+}
+
+Meeting Launch::meetWarp(unsigned mask, const Offer &offer, Place place) {
+  if (warps.empty()) {
+    // A last warp that is not full reads poison from the lanes that it lacks.
+    Warp fresh;
+    std::memset(fresh.offers.data(), Poison, sizeof fresh.offers);
+    warps.assign((threads.size() + WarpThreads - 1) / WarpThreads, fresh);
+  }
+  Warp &warp = warps[current / WarpThreads];
+  unsigned lane = current % WarpThreads;
+  unsigned first = current - lane;
+  unsigned lanes = std::min<unsigned>(WarpThreads, threads.size() - first);
+  if (static_cast<unsigned>(std::countr_one(mask)) < lanes)
+    fail(text("it ", describe(place), " for a part of its warp; the emulator needs the whole"));
+  if (warp.waiting++ == 0) {
+    warp.firstToWait = current;
+    warp.place = place;
+  }
+  if (place.line != warp.place.line)
+    fail(text("divergent warp: it ", describe(place), ", while thread ",
+              spell(threads[warp.firstToWait]), " ", describe(warp.place)));
+
+  Offer *offers = warp.offers[warp.meetings % 2].data();
+  offers[lane] = offer;
+  if (warp.waiting == lanes) {
+    warp.waiting = 0;
+    ++warp.meetings;
+    for (ScatteredOrder order(lanes, random); !order.isDone();)
+      woken.push_back(first + order.take());
+  }
+  waitForTurn();
+  return {offers, lane};
+}
+
+void Launch::checkNoWarpWaits() {
+  for (const Warp &warp : warps) {
+    if (warp.waiting == 0)
+      continue;
+    enter(warp.firstToWait);
+    fail(text("divergent warp: it ", describe(warp.place), " as one of ", warp.waiting,
+              ", while the rest of its warp ", describe(*firstPause)));
+  }
+}
+
+Copies &Launch::copiesOfThread() {
+  copies.resize(threads.size());
+  return copies[current];
 }
 
 void Launch::declareShared(char *begin, char *end) {
@@ -215,14 +284,6 @@ void Launch::declareShared(char *begin, char *end) {
   if (sharedBytes > MaxSharedBytes)
     fail(text("it has ", sharedBytes, " bytes of shared memory; the limit is ", MaxSharedBytes));
   std::memset(begin, Poison, end - begin);
-}
-
-void barrier(const char *file, int line) {
-  Launch::running().barrier(file, line);
-}
-
-void declareShared(char *begin, char *end) {
-  Launch::running().declareShared(begin, end);
 }
 
 } // namespace hmppemu

@@ -1,4 +1,4 @@
-#include "emulator/FaultHandler.h"
+#include "emulator/kernels/FaultHandler.h"
 
 #include <array>
 #include <csignal>
