@@ -92,6 +92,12 @@ Expr addressOf(const Expr &place) {
   return makeExpr(pointerTo(place->type), AddressOf{place}, place->location);
 }
 
+Expr cell(Expr base, const std::vector<Expr> &subscripts) {
+  for (const Expr &subscript : subscripts)
+    base = index(base, subscript);
+  return base;
+}
+
 Expr convert(const Expr &expr, const Type &type) {
   if (sameType(expr->type, type))
     return expr;
@@ -140,6 +146,16 @@ Expr allOf(const std::vector<Expr> &conditions) {
   return all ? all : constant(1);
 }
 
+std::vector<Expr> conjunctsOf(const Expr &condition) {
+  const auto *both = condition->as<Binary>();
+  if (!both || both->op != BinaryOp::And)
+    return {condition};
+  std::vector<Expr> parts = conjunctsOf(both->left);
+  for (const Expr &part : conjunctsOf(both->right))
+    parts.push_back(part);
+  return parts;
+}
+
 Expr add(const Expr &left, const Expr &right) {
   return binary(BinaryOp::Add, left, right);
 }
@@ -164,6 +180,30 @@ Expr multiply(const Expr &left, int64_t right) {
   return right == 1 ? left : multiply(left, smallestConstant(right));
 }
 
+Expr divide(const Expr &left, const Expr &right) {
+  return binary(BinaryOp::Divide, left, right);
+}
+
+Expr divide(const Expr &left, int64_t right) {
+  return right == 1 ? left : divide(left, smallestConstant(right));
+}
+
+Expr remainder(const Expr &left, const Expr &right) {
+  return binary(BinaryOp::Remainder, left, right);
+}
+
+Expr remainder(const Expr &left, int64_t right) {
+  return remainder(left, smallestConstant(right));
+}
+
+Expr minimum(const Expr &left, const Expr &right) {
+  return binary(BinaryOp::Min, left, right);
+}
+
+Expr maximum(const Expr &left, const Expr &right) {
+  return binary(BinaryOp::Max, left, right);
+}
+
 Expr less(const Expr &left, const Expr &right) {
   return binary(BinaryOp::Less, left, right);
 }
@@ -179,6 +219,14 @@ Expr equal(const Expr &left, const Expr &right) {
 Stmt declare(const Variable &variable, const Expr &value, Location location) {
   return makeStmt(Declare{variable, value ? convert(value, variable->type) : nullptr},
                   std::move(location));
+}
+
+Expr declareAs(const std::string &name, const Expr &value, Block &out) {
+  if (value->is<IntegerConstant>())
+    return value;
+  Variable variable = makeVariable(name, value->type);
+  out.push_back(declare(variable, value));
+  return reference(variable);
 }
 
 Stmt assign(const Expr &place, const Expr &value, Location location) {

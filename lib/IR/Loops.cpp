@@ -25,6 +25,12 @@ Expr counterAt(const For &loop, const Expr &number) {
   return simplify(convertExactly(value, loop.counter->type));
 }
 
+Expr iterationNumber(const For &loop) {
+  Expr counter = convert(reference(loop.counter), longType());
+  Expr distance = loop.step > 0 ? subtract(counter, loop.begin) : subtract(loop.begin, counter);
+  return simplify(divide(distance, std::abs(loop.step)));
+}
+
 Expr lastCounter(const For &loop) {
   return counterAt(loop, add(tripCount(loop), -1));
 }

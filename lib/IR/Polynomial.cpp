@@ -92,6 +92,15 @@ std::optional<Polynomial> read(const Expr &expr, Reading reading) {
   return !hasHugeConstant && isWithin(*result, largestUnsignedStride) ? result : std::nullopt;
 }
 
+/// Such a sum is left unread: simplifying it would read all of it again at each of its terms.
+bool isLongChain(const Expr &expr) {
+  size_t length = 0;
+  for (const auto *node = expr->as<Binary>(); node; node = node->left->as<Binary>())
+    if (++length > mostTerms)
+      return true;
+  return false;
+}
+
 /// `factors` without `removed`, if it has them all.
 std::optional<std::vector<Expr>> without(std::vector<Expr> factors,
                                          const std::vector<Expr> &removed) {
@@ -120,7 +129,7 @@ bool preservesValue(const Expr &conversion) {
 }
 
 Polynomial Polynomial::of(const Expr &expr, Reading reading) {
-  auto result = read(expr, reading);
+  auto result = isLongChain(expr) ? std::nullopt : read(expr, reading);
   return result && isWithin(*result, largestCoefficient) ? *result : atom(expr);
 }
 

@@ -73,7 +73,7 @@ private:
   }
 
   void printDeclare(const Declare &declare) override {
-    if (declare.storage == Storage::Automatic)
+    if (declare.storage == Storage::Automatic || declare.storage == Storage::Aligned)
       return Printer::printDeclare(declare);
     const std::string declared = declarator(declare.variable->type, introduce(declare.variable));
     if (declare.storage == Storage::Shared)
@@ -108,6 +108,16 @@ private:
         source += "[" + exact(range.first) + ":" + exact(range.last) + "]";
       out.line(onOneLine(pragmaFor(update->onlyFor) + "block update " + update->scratch + " <- " +
                          source));
+    } else if (const auto *cut = stmt->as<Cut>()) {
+      out.line(pragmaFor(cut->onlyFor) + "cut");
+    } else if (const auto *set = stmt->as<Set>()) {
+      out.line(onOneLine(pragmaFor(set->onlyFor) + "set " + exact(set->place) + " = " +
+                         assigned(set->value)));
+    } else if (const auto *mark = stmt->as<Mark>()) {
+      static const char *const names[] = {"grid shared ", "constantmemory ", "grid barrier",
+                                          "atomic", "end atomic"};
+      out.line(onOneLine(pragmaFor(mark->onlyFor) + names[static_cast<size_t>(mark->kind)] +
+                         (mark->subject ? exact(mark->subject) : "")));
     } else if (const auto *launch = stmt->as<Launch>()) {
       std::vector<std::string> grid;
       for (const Expr &extent : launch->blocks)
@@ -117,8 +127,20 @@ private:
       out.line(call(kernel, arguments(*launch->kernel, launch->arguments)).text + ";");
     } else if (const auto *fetch = stmt->as<Fetch>()) {
       out.line(nameOf(fetch->variable) + " = fetch(" + exact(fetch->address) + ");");
+    } else if (const auto *primitive = stmt->as<Primitive>()) {
+      static const char *const names[] = {"copy_vector",  "start_copy",        "commit_copies",
+                                          "await_copies", "multiply_matrices", "atomic_add",
+                                          "atomic_and",   "atomic_or",         "atomic_xor",
+                                          "atomic_min",   "atomic_max",        "atomic_replace"};
+      std::vector<std::string> operands;
+      for (const Expr &operand : primitive->operands)
+        operands.push_back(exact(operand));
+      if (primitive->count > 0)
+        operands.push_back(std::to_string(primitive->count));
+      out.line(call(names[static_cast<size_t>(primitive->op)], operands).text + ";");
     } else {
-      out.line("barrier();");
+      static const char *const names[] = {"warp_barrier();", "barrier();", "grid_barrier();"};
+      out.line(names[static_cast<size_t>(stmt->as<Barrier>()->scope)]);
     }
   }
 
@@ -142,6 +164,8 @@ private:
     for (const Reduction &reduction : parallel.reductions)
       text += std::string(", reduce(") + operators[static_cast<int>(reduction.op)] + ":" +
               nameOf(reduction.variable) + ")";
+    if (llvm::any_of(parallel.reductions, std::mem_fn(&Reduction::isCompensated)))
+      text += ", compensated";
     if (!parallel.privates.empty())
       text += ", private(" + names(parallel.privates) + ")";
     return text;
@@ -170,6 +194,18 @@ private:
     return "collapse " + listed(collapse.loops);
   }
   std::string describe(const request::Tile &tile) { return "tile " + spell(tile.sizes); }
+  std::string describe(const request::FullUnroll &unroll) {
+    return "fullunroll" + (unroll.loops.empty() ? "" : " " + listed(unroll.loops)) +
+           spell(unroll.options);
+  }
+  std::string describe(const request::Distribute &) { return "distribute"; }
+  std::string describe(const request::Fuse &) { return "fuse"; }
+  std::string describe(const request::Pipeline &pipeline) {
+    return "pipeline(" + std::to_string(pipeline.stages) + ")";
+  }
+  std::string describe(const request::Registers &registers) {
+    return "registers(" + std::to_string(registers.most) + ")";
+  }
   std::string describe(const request::Cache &cache) { return "cache(" + names(cache.arrays) + ")"; }
   std::string describe(const request::Scratch &scratch) {
     return "block scratch " + scratch.name + subscripts(scratch.extents);

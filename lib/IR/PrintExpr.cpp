@@ -226,6 +226,11 @@ std::string Printer::assigned(const Expr &expr, bool toConstPointer) {
   return aligned(phrase(value).text);
 }
 
+std::string Printer::initialValue(const Expr &expr, bool toConstPointer) {
+  const auto *values = expr->as<Aggregate>();
+  return values ? aligned(aggregate(*values, expr->type).text) : assigned(expr, toConstPointer);
+}
+
 std::string Printer::condition(const Expr &expr) {
   return aligned(phrase(implied::byValue(expr)).text);
 }
@@ -280,11 +285,19 @@ Phrase Printer::bare(const Expr &expr) {
   if (const auto *helper = expr->as<Call>())
     return call(functionName(helper->callee), arguments(*helper->callee, helper->arguments));
   if (const auto *values = expr->as<Aggregate>())
-    return aggregate(*values, expr->type);
+    return expr->type->isRecord() ? cast(expr->type, aggregate(*values, expr->type))
+                                  : aggregate(*values, expr->type);
   if (const auto *span = expr->as<BlockSpan>())
     return call("BS", {span->loop});
+  if (const auto *query = expr->as<GridQuery>()) {
+    static const char *const names[] = {"RankInBlock", "RankInGrid", "BlockId", "BlockSize",
+                                        "SetsApply"};
+    return call(names[static_cast<size_t>(query->of)], {query->loop});
+  }
   if (const auto *axis = expr->as<Coordinate>())
     return style.flattensArrays ? cast(intType(), coordinate(*axis)) : coordinate(*axis);
+  if (const auto *shuffle = expr->as<Shuffle>())
+    return call("__shfl_xor_sync", {"0xffffffff", exact(shuffle->value), exact(shuffle->mask)});
   return bufferBytes(*expr->as<BufferBytes>());
 }
 
@@ -385,7 +398,7 @@ Phrase Printer::aggregate(const Aggregate &values, const Type &type) {
       continue;
     // C++ implies no narrowing between braces.
     const bool mayBeImplied = value->type->isPointer() || value->is<IntegerConstant>();
-    texts.push_back(mayBeImplied ? assigned(value) : exact(value));
+    texts.push_back(mayBeImplied || value->is<Aggregate>() ? initialValue(value) : exact(value));
   }
   return {"{" + commaSeparated(texts) + "}"};
 }
@@ -402,12 +415,12 @@ Phrase Printer::mathCall(const MathCall &math, const Type &) {
 }
 
 Phrase Printer::coordinate(const Coordinate &coordinate) {
-  const std::string index = coordinate.of == Coordinate::Of::Thread ? "threadIdx." : "blockIdx.";
-  return {index + "xyz"[coordinate.axis]};
+  static const std::string names[] = {"threadIdx.", "blockIdx.", "gridDim."};
+  return {names[static_cast<size_t>(coordinate.of)] + "xyz"[coordinate.axis]};
 }
 
 Phrase Printer::bufferBytes(const BufferBytes &bytes) {
-  return call("buffer_bytes", {std::to_string(bytes.parameter)});
+  return call(bytes.isStart ? "buffer_start" : "buffer_bytes", {std::to_string(bytes.parameter)});
 }
 
 std::optional<std::string> Printer::compoundAssignment(const Assign &assign) {

@@ -16,6 +16,15 @@ std::string firstFree(const std::string &name,
   return candidate;
 }
 
+/// A scalar that stands for `c[i][j]` or `p.x` has that name in messages, and is `c_acc` or `p_x`
+/// in code.
+std::string identifierFor(std::string name) {
+  if (size_t open = name.find('['); open != std::string::npos)
+    name.replace(open, name.rfind(']') + 1 - open, "_acc");
+  llvm::replace(name, '.', '_');
+  return name;
+}
+
 } // namespace
 
 const Printer::Binding *Printer::bindingNamed(const std::string &name) const {
@@ -27,7 +36,7 @@ const Printer::Binding *Printer::bindingNamed(const std::string &name) const {
 }
 
 std::string Printer::unusedName(const std::string &wanted) {
-  return firstFree(legalName(wanted), [&](const std::string &name) {
+  return firstFree(legalName(identifierFor(wanted)), [&](const std::string &name) {
     return globalNames.contains(name) || bindingNamed(name);
   });
 }

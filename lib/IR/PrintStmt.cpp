@@ -1,5 +1,6 @@
 #include "PrintConversions.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/IR/Jumps.h"
 #include "hmppc/IR/Printer.h"
 #include "hmppc/IR/Walk.h"
 
@@ -53,7 +54,8 @@ bool holdsPointers(Type type) {
 
 void Printer::printFunction(const Function &function, const std::string &prefix,
                             const std::string &name, std::vector<std::string> leadingParameters) {
-  changes = changesIn(function.body);
+  const Block body = withoutSkippedInitialisers(function.body);
+  changes = changesIn(body);
   labelNames.clear();
   constData.clear();
   for (const Parameter &parameter : function.parameters)
@@ -72,7 +74,7 @@ void Printer::printFunction(const Function &function, const std::string &prefix,
   if (parameters.empty())
     parameters.emplace_back("void");
   out.line(prefix + declarator(function.result, call(name, parameters).text) + " {");
-  printBlock(function.body);
+  printBlock(body);
   out.line("}");
   visible.clear();
 }
@@ -150,7 +152,8 @@ void Printer::printDeclare(const Declare &declare) {
   const bool isTable = isConst && type->isArray() && isConstantTable(declare.value);
   const std::string qualifiers = isTable ? "static const " : isConst ? "const " : "";
   const std::string equals = declare.value->is<Aggregate>() ? " = " : std::string(" =") + softSpace;
-  out.line(qualifiers + declarator(type, name) + equals + assigned(declare.value, isConst) + ";");
+  out.line(qualifiers + declarator(type, name) + equals + initialValue(declare.value, isConst) +
+           ";");
 }
 
 void Printer::printIf(const If &first) {

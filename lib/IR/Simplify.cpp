@@ -8,6 +8,8 @@
 #include <llvm/ADT/APSInt.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <set>
+
 namespace hmppc::ir {
 namespace {
 
@@ -85,7 +87,7 @@ Expr simplifySum(const Expr &expr) {
   if (!expr->type->isInteger() || !expr->type->isSigned)
     return expr;
   Expr collected = Polynomial::of(expr, Polynomial::Reading::Linear).toExpr(expr->type);
-  return operationCount(collected) < operationCount(expr) ? collected : expr;
+  return collected != expr && operationCount(collected) < operationCount(expr) ? collected : expr;
 }
 
 Expr simplifyLogic(const Expr &expr, const Binary &node) {
@@ -217,6 +219,23 @@ Expr simplifyNode(const Expr &expr) {
   return expr;
 }
 
+/// The loops that a `fuse` is still to take. Were one dropped, the `fuse` would take a later loop.
+void addFusePartners(const Block &block, std::set<LoopId> &partners) {
+  int64_t waiting = 0;
+  for (const Stmt &stmt : block) {
+    forEachBlock(stmt, [&](const Block &inner) { addFusePartners(inner, partners); });
+    const auto *loop = stmt->as<For>();
+    if (!loop)
+      continue;
+    if (waiting > 0) {
+      partners.insert(loop->id);
+      --waiting;
+    }
+    waiting += llvm::count_if(loop->requests,
+                              [](const Request &request) { return request.as<request::Fuse>(); });
+  }
+}
+
 } // namespace
 
 Expr simplify(const Expr &expr) {
@@ -224,7 +243,9 @@ Expr simplify(const Expr &expr) {
 }
 
 Block simplify(const Block &block) {
-  return rewriteStmts(rewriteExprs(block, simplifyNode), [](const Stmt &stmt) -> Block {
+  std::set<LoopId> partners;
+  addFusePartners(block, partners);
+  return rewriteStmts(rewriteExprs(block, simplifyNode), [&](const Stmt &stmt) -> Block {
     if (const auto *branch = stmt->as<If>()) {
       bool isDead = constantValue(branch->condition) ||
                     (branch->whenTrue.empty() && branch->whenFalse.empty());
@@ -232,6 +253,8 @@ Block simplify(const Block &block) {
         return guard(branch->condition, branch->whenTrue, branch->whenFalse);
     }
     const auto *loop = stmt->as<For>();
+    if (loop && partners.contains(loop->id))
+      return {stmt};
     if (loop && (loop->body.empty() || constantValue(simplify(runsAtAll(*loop))) == 0))
       return {};
     if (loop && loop->mode == LoopMode::Unrolled && constantTripCount(*loop) == 1)

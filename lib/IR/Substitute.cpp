@@ -4,13 +4,15 @@
 
 #include <llvm/Support/FormatVariadic.h>
 
+#include <utility>
+
 namespace hmppc::ir {
 namespace {
 
 /// Substitutes through statements. Given `ids`, it also renews what they declare.
 class Copier {
 public:
-  Copier(Substitution values, LoopIds *ids) : values(std::move(values)), ids(ids) {}
+  Copier(const Substitution &given, LoopIds *ids) : values(&given), ids(ids) {}
 
   Block copy(const Block &block) {
     Block result;
@@ -31,7 +33,7 @@ private:
     StmtNode node = *original;
     std::visit([&](auto &kind) { renew(kind); }, node.node);
     Stmt stmt = std::make_shared<const StmtNode>(std::move(node));
-    stmt = mapOperands(stmt, [&](const Expr &operand) { return substitute(operand, values); });
+    stmt = mapOperands(stmt, [&](const Expr &operand) { return substitute(operand, *values); });
     return mapBlocks(stmt, [&](const Block &inner) { return copy(inner); });
   }
 
@@ -71,17 +73,19 @@ private:
   }
 
   void redeclare(Variable &variable) {
-    Type type = substitute(variable->type, values);
+    Type type = substitute(variable->type, *values);
     if (!ids && type == variable->type)
       return;
     Variable renewed = makeVariable(variable->name, type, variable->location);
-    values[variable] = reference(renewed);
+    if (values != &extended)
+      extended = *std::exchange(values, &extended);
+    extended[variable] = reference(renewed);
     variable = renewed;
   }
 
   void follow(Variable &variable) {
-    auto found = values.find(variable);
-    if (found == values.end())
+    auto found = values->find(variable);
+    if (found == values->end())
       return;
     Expr value = found->second;
     while (const auto *conversion = value->as<Convert>())
@@ -95,7 +99,9 @@ private:
       name = found->second;
   }
 
-  Substitution values;
+  const Substitution *values;
+  Substitution
+      extended; ///< Callers pass long tables for single statements, so they are copied late.
   LoopIds *ids;
   std::map<std::string, std::string> labels;
 };
@@ -140,6 +146,11 @@ LoopIds::LoopIds(const Block &body) {
   walk(body, [&](const Stmt &stmt) {
     if (const auto *loop = stmt->as<For>())
       last = std::max(last, loop->id);
+    // A clone's labels end in ids too. A number of ten digits is the user's, and out of reach.
+    const auto *label = stmt->as<Label>();
+    llvm::StringRef suffix = label ? llvm::StringRef(label->name).rsplit('_').second : "";
+    if (LoopId id = 0; suffix.size() < 10 && !suffix.getAsInteger(10, id))
+      last = std::max(last, id);
   });
 }
 

@@ -3,6 +3,8 @@
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Walk.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace hmppc::ir {
 namespace {
 
@@ -44,12 +46,31 @@ Type floatingType(unsigned bits) {
   return make({.kind = Kind::Floating, .bits = bits});
 }
 
+Type complexType(unsigned bits) {
+  auto ofParts = [](const char *name, const Type &part) {
+    return recordType(std::make_shared<const Record>(Record{.name = name,
+                                                            .fields = {{"re", part}, {"im", part}},
+                                                            .bytes = part->bits / 4,
+                                                            .isComplex = true}));
+  };
+  // Records are the same type only if they are the same object.
+  static const Type narrow = ofParts("complex_float", floatingType(32));
+  static const Type wide = ofParts("complex_double", floatingType(64));
+  return bits == 32 ? narrow : wide;
+}
+
 Type pointerTo(Type element) {
   return make({.kind = Kind::Pointer, .element = std::move(element)});
 }
 
 Type arrayOf(Type element, Expr extent) {
   return make({.kind = Kind::Array, .element = std::move(element), .extent = std::move(extent)});
+}
+
+Type arrayOf(Type element, const std::vector<int64_t> &extents) {
+  for (int64_t extent : llvm::reverse(extents))
+    element = arrayOf(element, constant(extent));
+  return element;
 }
 
 Type recordType(std::shared_ptr<const Record> record) {

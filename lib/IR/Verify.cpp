@@ -221,7 +221,9 @@ private:
       require(!stmt->is<Break>() || jumps.mayBreak, "a break has nothing to leave");
       require(!stmt->is<Continue>() || jumps.mayContinue, "a continue is outside loops");
       require(!stmt->is<Case>() || jumps.mayHaveCase, "a case is outside its switch");
-      require(!stmt->is<Barrier>() || function.blockShape, "a barrier is outside kernels");
+      const auto *primitive = stmt->as<Primitive>();
+      const bool needsKernel = stmt->is<Barrier>() || (primitive && !primitive->isAtomic());
+      require(!needsKernel || function.blockShape, "a barrier or a primitive is outside kernels");
       if (const auto *mapping = stmt->as<BeginMapping>())
         inScope.insert(mapping->subscripts.begin(), mapping->subscripts.end());
       forEachOperand(stmt, [&](const Expr &operand) { check(operand); });

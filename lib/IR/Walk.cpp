@@ -40,12 +40,22 @@ template <class Node, class Action> void eachOperandOf(Node &node, Action action
     each(node.arguments);
   } else if constexpr (isOneOf<Node, Aggregate>) {
     each(node.elements);
+  } else if constexpr (isOneOf<Node, GridQuery>) {
+    action(node.counter);
+  } else if constexpr (isOneOf<Node, Mark>) {
+    if (node.subject)
+      action(node.subject);
+  } else if constexpr (isOneOf<Node, Shuffle>) {
+    action(node.value);
+    action(node.mask);
+  } else if constexpr (isOneOf<Node, Primitive>) {
+    each(node.operands);
   } else if constexpr (isOneOf<Node, Declare>) {
     if (node.value)
       action(node.value);
     if (node.bytes)
       action(node.bytes);
-  } else if constexpr (isOneOf<Node, Assign>) {
+  } else if constexpr (isOneOf<Node, Assign, Set>) {
     action(node.place);
     action(node.value);
   } else if constexpr (isOneOf<Node, Evaluate>) {
@@ -107,10 +117,12 @@ template <class Node> bool sameAttributes(const Node &left, const Node &right) {
     return left.callee == right.callee;
   else if constexpr (isOneOf<Node, BlockSpan>)
     return left.loop == right.loop;
+  else if constexpr (isOneOf<Node, GridQuery>)
+    return left.of == right.of && left.loop == right.loop;
   else if constexpr (isOneOf<Node, Coordinate>)
     return left.of == right.of && left.axis == right.axis;
   else if constexpr (isOneOf<Node, BufferBytes>)
-    return left.parameter == right.parameter;
+    return left.parameter == right.parameter && left.isStart == right.isStart;
   else
     return true;
 }
@@ -125,6 +137,14 @@ template <class Tree> Tree withMappedOperands(const Tree &tree, ExprMapper map) 
   };
   std::visit([&](auto &node) { eachOperandOf(node, replace); }, copy.node);
   return changed ? std::make_shared<const decltype(copy)>(std::move(copy)) : tree;
+}
+
+template <class Kind> bool any(const Block &block, llvm::function_ref<bool(const Kind &)> matches) {
+  bool found = false;
+  walk(block, [&](const Stmt &stmt) {
+    found = found || (stmt->is<Kind>() && matches(*stmt->as<Kind>()));
+  });
+  return found;
 }
 
 class FreeVariables {
@@ -234,6 +254,18 @@ Block rewriteStmts(const Block &block, llvm::function_ref<Block(const Stmt &)> m
   return result;
 }
 
+bool hasBarrier(const Block &block, Barrier::Scope scope) {
+  return any<Barrier>(block, [&](const Barrier &barrier) { return barrier.scope == scope; });
+}
+
+bool hasMark(const Block &block, Mark::Kind kind) {
+  return any<Mark>(block, [&](const Mark &mark) { return mark.kind == kind; });
+}
+
+bool hasAtomic(const Block &block) {
+  return any<Assign>(block, [](const Assign &store) { return store.atomic.has_value(); });
+}
+
 bool sameExpr(const Expr &left, const Expr &right) {
   if (left == right)
     return true;
@@ -267,11 +299,23 @@ Variable owningVariable(const Expr &place) {
   return referencedVariable(place);
 }
 
+std::vector<Expr> subscriptsOf(const Expr &cell) {
+  std::vector<Expr> subscripts;
+  for (const Index *part = cell->as<Index>(); part; part = part->base->as<Index>())
+    subscripts.insert(subscripts.begin(), part->index);
+  return subscripts;
+}
+
 VariableChanges changesIn(const Block &block) {
   VariableChanges changes;
   walk(block, [&](const Stmt &stmt) {
     if (const auto *assign = stmt->as<Assign>())
       changes.assigned.insert(owningVariable(assign->place));
+    if (const auto *set = stmt->as<Set>())
+      changes.assigned.insert(owningVariable(set->place));
+    // Other threads reach a shared variable, as they might through its address.
+    if (const auto *mark = stmt->as<Mark>(); mark && mark->kind == Mark::Kind::Shared)
+      changes.addressTaken.insert(owningVariable(mark->subject));
     if (const auto *fetch = stmt->as<Fetch>())
       changes.assigned.insert(fetch->variable);
     if (const auto *launch = stmt->as<Launch>()) {

@@ -1,5 +1,6 @@
 #include "hmppc/Support/Diagnostics.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -29,8 +30,16 @@ llvm::StringRef nameOf(Warning kind) {
     return "hmpp-ignored-directive";
   case Warning::NoCallsite:
     return "hmpp-no-callsite";
+  case Warning::EarlyLoad:
+    return "hmpp-early-load";
+  case Warning::UnstoredResult:
+    return "hmpp-unstored-result";
+  case Warning::OutputRead:
+    return "hmpp-output-read";
   case Warning::SizeRank:
     return "hmpp-size-rank";
+  case Warning::DoublePromotion:
+    return "hmpp-double-promotion";
   case Warning::RetiredTarget:
     return "hmpp-retired-target";
   case Warning::NoNvcc:
@@ -66,9 +75,9 @@ Treatment treatmentOf(Warning kind, const std::vector<std::string> &flags) {
   }
   if (isSilenced || !isEnabled)
     return Treatment::Ignore;
-  // A missing nvcc says nothing about the program, so a plain -Werror does not stop the build.
-  return isError.value_or(allAreErrors && kind != Warning::NoNvcc) ? Treatment::Fail
-                                                                   : Treatment::Warn;
+  // These find no fault with the program, so a plain -Werror does not stop the build.
+  bool isAdvice = kind == Warning::NoNvcc || kind == Warning::DoublePromotion;
+  return isError.value_or(allAreErrors && !isAdvice) ? Treatment::Fail : Treatment::Warn;
 }
 
 struct Severity {
@@ -112,6 +121,20 @@ struct ShownText {
   }
 };
 
+/// Each text under the place in `line` where it belongs, or as near as the one before allows.
+std::string layOut(std::vector<FixIt> fixes, llvm::StringRef line) {
+  llvm::sort(fixes, [](const FixIt &left, const FixIt &right) {
+    return left.location.column < right.location.column;
+  });
+  std::string text;
+  for (const FixIt &fix : fixes) {
+    size_t column = ShownText(line.take_front(fix.location.column - 1)).width;
+    text.resize(std::max(column, text.size() + (text.empty() ? 0 : 1)), ' ');
+    text += fix.text;
+  }
+  return text;
+}
+
 } // namespace
 
 struct Diagnostics::State {
@@ -139,7 +162,13 @@ struct Diagnostics::State {
     return llvm::StringRef(start.getPointer(), end - start.getPointer()).split('\n').first.rtrim();
   }
 
-  void print(const Severity &severity, const Location &location, const llvm::Twine &message) {
+  void print(const Severity &severity, const Location &location, const llvm::Twine &message,
+             std::vector<FixIt> fixes = {}) {
+    std::vector<FixIt> elsewhere;
+    auto isElsewhere = [&](const FixIt &fix) { return fix.location.line != location.line; };
+    llvm::copy_if(fixes, std::back_inserter(elsewhere), isElsewhere);
+    std::erase_if(fixes, isElsewhere);
+
     // One write for the whole message, so that parallel builds do not interleave its lines.
     std::string text;
     llvm::raw_string_ostream out(text);
@@ -157,15 +186,23 @@ struct Diagnostics::State {
         out.changeColor(Color::GREEN, true) << '^';
         out.resetColor() << '\n';
       }
+      if (!fixes.empty()) {
+        out.indent(number.size()) << " | ";
+        out.changeColor(Color::GREEN) << layOut(fixes, *line);
+        out.resetColor() << '\n';
+      }
     }
     stream << text;
     stream.flush();
+    if (!elsewhere.empty())
+      print(noteSeverity, elsewhere.front().location, "the fix goes on here", elsewhere);
   }
 
-  void printOnce(const Severity &severity, const Location &location, const llvm::Twine &message) {
+  void printOnce(const Severity &severity, const Location &location, const llvm::Twine &message,
+                 const std::vector<FixIt> &fixes = {}) {
     lastWasShown = printed.insert((originOf(location) + severity.word + message).str()).second;
     if (lastWasShown)
-      print(severity, location, message);
+      print(severity, location, message, fixes);
   }
 };
 
@@ -179,16 +216,18 @@ void Diagnostics::error(const Location &location, const llvm::Twine &message) {
   state->printOnce(errorSeverity, location, message);
 }
 
-void Diagnostics::warn(Warning kind, const Location &location, const llvm::Twine &message) {
+void Diagnostics::warn(Warning kind, const Location &location, const llvm::Twine &message,
+                       const std::vector<FixIt> &fixes) {
   switch (treatmentOf(kind, state->options.warningFlags)) {
   case Treatment::Ignore:
     state->lastWasShown = false;
     break;
   case Treatment::Warn:
-    state->printOnce(warningSeverity, location, message + " [-W" + nameOf(kind) + "]");
+    state->printOnce(warningSeverity, location, message + " [-W" + nameOf(kind) + "]", fixes);
     break;
   case Treatment::Fail:
-    error(location, message + " [-Werror,-W" + nameOf(kind) + "]");
+    state->hasErrors = true;
+    state->printOnce(errorSeverity, location, message + " [-Werror,-W" + nameOf(kind) + "]", fixes);
     break;
   }
 }

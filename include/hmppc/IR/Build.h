@@ -28,6 +28,9 @@ Variable referencedVariable(const Expr &expr);
 Expr index(const Expr &base, const Expr &subscript, Location location = {});
 Expr addressOf(const Expr &place);
 
+/// `base[first][second]...`
+Expr cell(Expr base, const std::vector<Expr> &subscripts);
+
 /// `expr` itself if it has this type.
 Expr convert(const Expr &expr, const Type &type);
 /// For an integer that is known to fit.
@@ -39,17 +42,27 @@ Expr logicalNot(const Expr &operand);
 Expr select(const Expr &condition, const Expr &whenTrue, const Expr &whenFalse);
 /// 1 if there are no conditions.
 Expr allOf(const std::vector<Expr> &conditions);
+/// The converse.
+std::vector<Expr> conjunctsOf(const Expr &condition);
 
 Expr add(const Expr &left, const Expr &right);
 Expr add(const Expr &left, int64_t right);
 Expr subtract(const Expr &left, const Expr &right);
 Expr multiply(const Expr &left, const Expr &right);
 Expr multiply(const Expr &left, int64_t right);
+Expr divide(const Expr &left, const Expr &right);
+Expr divide(const Expr &left, int64_t right);
+Expr remainder(const Expr &left, const Expr &right);
+Expr remainder(const Expr &left, int64_t right);
+Expr minimum(const Expr &left, const Expr &right);
+Expr maximum(const Expr &left, const Expr &right);
 Expr less(const Expr &left, const Expr &right);
 Expr lessEqual(const Expr &left, const Expr &right);
 Expr equal(const Expr &left, const Expr &right);
 
 Stmt declare(const Variable &variable, const Expr &value = nullptr, Location location = {});
+/// Declares a variable for `value` in `out`, and refers to it. A constant needs none.
+Expr declareAs(const std::string &name, const Expr &value, Block &out);
 Stmt assign(const Expr &place, const Expr &value, Location location = {});
 
 /// `body` under `condition`, or bare or dropped if that is a constant.

@@ -14,6 +14,8 @@ struct VariableNode {
   std::string name;
   Type type;
   Location location;
+  /// A pointer to memory of which each block of threads has its own: what `grid shared` makes.
+  bool isPerBlock = false;
 };
 using Variable = std::shared_ptr<const VariableNode>;
 
@@ -122,24 +124,47 @@ struct BlockSpan {
   std::string loop;
 };
 
-/// In kernels: `threadIdx` or `blockIdx` along axis 0 (X), 1 or 2, as an `int`.
+/// `RankInBlock(i)` and its like in a `set` directive. Lowering replaces it.
+struct GridQuery {
+  enum class Of {
+    RankInBlock,
+    RankInGrid,
+    BlockId,
+    BlockSize,
+    SetsApply, ///< 1 where `set` directives take effect, else 0. Names no loop.
+  };
+
+  Of of;
+  std::string loop;
+  Expr counter; ///< Of that loop, so that passes see what the answer varies with.
+};
+
+/// In kernels: `threadIdx`, `blockIdx` or `gridDim` along axis 0 (X), 1 or 2, as an `int`.
 struct Coordinate {
-  enum class Of { Thread, Block };
+  enum class Of { Thread, Block, Grid };
   Of of;
   unsigned axis;
 };
 
-/// In an entry function: the size in bytes, as a `long`, of the buffer of this parameter.
+/// In kernels: `value` as it is in the lane whose number is ours XOR `mask`. The whole warp asks.
+struct Shuffle {
+  Expr value;
+  Expr mask;
+};
+
+/// In an entry function: how many bytes, as a `long`, this parameter's buffer has from its
+/// address on. With `isStart`, where the buffer starts instead, which may be on either side.
 struct BufferBytes {
   unsigned parameter;
+  bool isStart = false;
 };
 
 struct ExprNode {
   Type type;
   Location location;
   std::variant<IntegerConstant, FloatingConstant, Reference, Index, Member, AddressOf, Unary,
-               Binary, Select, Convert, MathCall, Call, Aggregate, BlockSpan, Coordinate,
-               BufferBytes>
+               Binary, Select, Convert, MathCall, Call, Aggregate, BlockSpan, GridQuery, Coordinate,
+               Shuffle, BufferBytes>
       node;
 
   template <class Kind> const Kind *as() const { return std::get_if<Kind>(&node); }

@@ -13,6 +13,8 @@ std::optional<int64_t> constantTripCount(const For &loop);
 
 /// The counter in iteration `number`, counted from 0, which must be one that runs.
 Expr counterAt(const For &loop, const Expr &number);
+/// The converse, for the iteration in hand: a `long`.
+Expr iterationNumber(const For &loop);
 Expr lastCounter(const For &loop);
 
 /// Whether `value` has not yet reached the end of the loop.

@@ -72,7 +72,8 @@ protected:
 
   /// For a place that converts as an assignment does.
   std::string assigned(const Expr &expr, bool toConstPointer = false);
-  std::vector<std::string> arguments(const Function &callee, const std::vector<Expr> &values);
+  virtual std::vector<std::string> arguments(const Function &callee,
+                                             const std::vector<Expr> &values);
   static Phrase call(const std::string &callee, const std::vector<std::string> &arguments);
   std::string fieldName(const Record &record, unsigned field);
 
@@ -113,6 +114,8 @@ private:
   Phrase conversion(const Expr &expr);
   Phrase cast(const Type &type, const Phrase &operand, bool toConstPointer = false);
   Phrase aggregate(const Aggregate &values, const Type &type);
+  /// A record needs no type before its braces here.
+  std::string initialValue(const Expr &expr, bool toConstPointer = false);
   std::string condition(const Expr &expr);
   std::string effect(const Stmt &stmt);
   std::optional<std::string> compoundAssignment(const Assign &assign);

@@ -21,6 +21,7 @@ inline BinaryOp operatorOf(ReduceOp op) {
 struct Reduction {
   ReduceOp op;
   Variable variable;
+  bool isCompensated = false;
 };
 
 struct LoopFactor {
@@ -78,8 +79,28 @@ struct Tile {
   std::vector<LoopFactor> sizes;
 };
 
+/// No loops: the annotated one.
+struct FullUnroll {
+  std::vector<std::string> loops;
+  UnrollOptions options;
+};
+
+/// At the `Cut`s of the loop's body, or else between all its statements.
+struct Distribute {};
+
+/// With the next loop.
+struct Fuse {};
+
 struct Cache {
   std::vector<Variable> arrays;
+};
+
+struct Pipeline {
+  int64_t stages;
+};
+
+struct Registers {
+  int64_t most;
 };
 
 struct Scratch {
@@ -94,8 +115,9 @@ struct Request {
   std::optional<Target> onlyFor;
   bool unchecked = false;
   std::variant<request::Parallel, request::NoParallel, request::Gridify, request::BlockSize,
-               request::Permute, request::Unroll, request::Collapse, request::Tile, request::Cache,
-               request::Scratch>
+               request::Permute, request::Unroll, request::Collapse, request::Tile,
+               request::FullUnroll, request::Distribute, request::Fuse, request::Cache,
+               request::Pipeline, request::Registers, request::Scratch>
       what;
 
   template <class Kind> const Kind *as() const { return std::get_if<Kind>(&what); }

@@ -5,6 +5,7 @@
 
 namespace hmppc::ir {
 
+struct External;
 struct StmtNode;
 using Stmt = std::shared_ptr<const StmtNode>;
 
@@ -13,6 +14,7 @@ using Block = std::vector<Stmt>;
 
 enum class Storage {
   Automatic,
+  Aligned, ///< In kernels: automatic, and fit for `Primitive::Op::CopyVector`.
   Shared,  ///< In kernels: one for each block of threads.
   Scratch, ///< In a lowered entry function: a pointer to `bytes` of the device's memory.
 };
@@ -25,10 +27,19 @@ struct Declare {
   Expr bytes; ///< For `Storage::Scratch`.
 };
 
+/// Of an assignment that no other thread may interrupt. Its place is read only in its value, and
+/// by the `Declare` just before it if that captures the old value.
+struct Atomic {
+  /// Updates with the same operator leave one result in any order.
+  std::optional<BinaryOp> commutesAs;
+  bool isCaptured = false;
+};
+
 /// `a += x` is `a = a + x`, with C's conversions written out.
 struct Assign {
   Expr place;
   Expr value;
+  std::optional<Atomic> atomic;
 };
 
 /// A call whose value is not used.
@@ -68,6 +79,8 @@ struct For {
   Block body;
   std::vector<Request> requests; ///< In the order written.
   LoopMode mode = LoopMode::Serial;
+  int64_t unrollHint = 0; ///< For the target's compiler, of a serial loop; 0 leaves it free.
+  bool isUneven = false;  ///< Of a threaded loop: its iterations are known to differ in length.
 };
 
 /// Any other loop. `advance` runs after the body and after a `Continue`; it holds only `Assign`
@@ -135,8 +148,68 @@ struct UpdateScratch {
   std::optional<Target> onlyFor;
 };
 
-/// In kernels: all threads of the block meet.
-struct Barrier {};
+/// `cut`: where `distribute` parts the loop around it.
+struct Cut {
+  std::optional<Target> onlyFor;
+};
+
+/// `set place = value`. Gone before normalisation.
+struct Set {
+  Expr place;
+  Expr value;
+  std::optional<Target> onlyFor;
+};
+
+/// Any other directive that stands among statements. Only `Barrier` lasts beyond inlining.
+struct Mark {
+  enum class Kind { Shared, Constant, Barrier, BeginAtomic, EndAtomic };
+
+  Kind kind;
+  Expr subject; ///< What `Shared` or `Constant` names.
+  std::optional<Target> onlyFor;
+};
+
+/// In kernels: all threads of the scope meet, and see each other's stores.
+struct Barrier {
+  enum class Scope { Warp, Block, Grid };
+  Scope scope = Scope::Block;
+};
+
+/// An instruction that C has no words for. Only the atomic ones may stand outside kernels.
+struct Primitive {
+  enum class Op {
+    /// Copies `count` elements from the second address to the first; both are aligned to that size.
+    CopyVector,
+    /// The same from global to shared memory, in the background.
+    StartCopy,
+    /// Makes a batch of the copies that the thread has started since the last.
+    CommitCopies,
+    /// Waits until at most `count` of the thread's batches are unfinished.
+    AwaitCopies,
+    /// A warp adds a 16x4 times a 4x8 matrix of doubles to a 16x8. Lane `4g + q` gives the
+    /// addresses
+    /// of its sums [g][2q..] and [g + 8][2q..], the left [g][q] and [g + 8][q], and the right
+    /// [q][g].
+    MultiplyMatrices,
+    /// Each combines the second operand into the first address in one step, and leaves the old
+    /// value at the third, if there is one.
+    AtomicAdd,
+    AtomicAnd,
+    AtomicOr,
+    AtomicXor,
+    AtomicMin,
+    AtomicMax,
+    /// If the first address holds the same bits as the second, stores the third operand there; else
+    /// copies it to the second. The `bool` at the fourth address tells whether it stored.
+    AtomicReplace,
+  };
+
+  bool isAtomic() const { return op >= Op::AtomicAdd; }
+
+  Op op;
+  std::vector<Expr> operands;
+  int64_t count = 0;
+};
 
 /// In a GPU entry function: runs a kernel. Nothing runs if a grid extent is not positive.
 struct Launch {
@@ -154,7 +227,8 @@ struct Fetch {
 struct StmtNode {
   Location location;
   std::variant<Declare, Assign, Evaluate, If, For, While, Switch, Case, Label, Goto, Break,
-               Continue, Return, BeginMapping, EndMapping, UpdateScratch, Barrier, Launch, Fetch>
+               Continue, Return, BeginMapping, EndMapping, UpdateScratch, Cut, Set, Mark, Barrier,
+               Primitive, Launch, Fetch>
       node;
 
   template <class Kind> const Kind *as() const { return std::get_if<Kind>(&node); }
@@ -168,6 +242,12 @@ struct Parameter {
   Expr declaredRows;       ///< `n` of `a[n][m]`, over other parameters. May be null.
   bool isReadOnly = false; ///< A pointer that is never written through. Set by lowering.
   bool isRestrict = false; ///< No other parameter reaches its memory. Set by lowering.
+  /// If positive, kernels read the array from a copy of so many bytes in constant memory.
+  int64_t constantBytes = 0;
+  bool isWorkspace = false; ///< A buffer whose values only later calls of this function can read.
+  /// The host has a table of pointers for it. The extents of its type are parameters that the
+  /// runtime chooses, and its inner subscripts may be negative.
+  bool isTable = false;
 };
 
 /// A codelet, a helper or a kernel. It reaches nothing but its parameters and its own variables.
@@ -178,6 +258,10 @@ struct Function {
   std::vector<Parameter> parameters;
   Block body;
   std::optional<std::array<int64_t, 3>> blockShape; ///< Threads in a block, for a kernel.
+  int64_t residentBlocks = 0; ///< A kernel's registers must leave room for so many; 0 if free.
+  int64_t mostRegisters = 0;  ///< For each thread of a kernel; 0 if free.
+  /// Set if its code is a library's or the user's own CUDA. It then has no body.
+  std::shared_ptr<const External> external;
 };
 
 } // namespace hmppc::ir

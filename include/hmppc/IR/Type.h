@@ -19,12 +19,16 @@ struct Field {
   std::optional<unsigned> bitWidth;
 };
 
-/// A struct or union with the natural layout. It holds no pointers.
+/// A struct or union. It holds no pointers.
 struct Record {
   std::string name;
   bool isUnion = false;
   std::vector<Field> fields;
   uint64_t bytes = 0;
+  /// Where each field starts, in bytes. Empty if a plain declaration puts it there.
+  std::vector<uint64_t> offsets;
+  bool isPacked = false;  ///< Its fields may be misaligned, so no pointer leads to one.
+  bool isComplex = false; ///< C's `_Complex`: the real part, then the imaginary.
 };
 
 /// Types carry no qualifiers and no typedefs; enumerations are integers.
@@ -44,6 +48,7 @@ struct TypeNode {
   bool isPointer() const { return kind == Kind::Pointer; }
   bool isArray() const { return kind == Kind::Array; }
   bool isRecord() const { return kind == Kind::Record; }
+  bool isComplex() const { return record && record->isComplex; }
   bool isVoid() const { return kind == Kind::Void; }
 };
 
@@ -53,8 +58,12 @@ Type integerType(unsigned bits, bool isSigned);
 Type intType();
 Type longType();
 Type floatingType(unsigned bits);
+/// Of two floating parts with so many bits each.
+Type complexType(unsigned bits);
 Type pointerTo(Type element);
 Type arrayOf(Type element, Expr extent);
+/// `element[first][second]...`
+Type arrayOf(Type element, const std::vector<int64_t> &extents);
 Type recordType(std::shared_ptr<const Record> record);
 
 bool sameType(const Type &left, const Type &right);

@@ -39,6 +39,10 @@ template <class... Kinds> bool contains(const Block &block) {
   return found;
 }
 
+bool hasBarrier(const Block &block, Barrier::Scope scope);
+bool hasMark(const Block &block, Mark::Kind kind);
+bool hasAtomic(const Block &block);
+
 bool sameExpr(const Expr &left, const Expr &right);
 bool mentions(const Expr &expr, const Variable &variable);
 bool mentions(const Block &block, const Variable &variable);
@@ -61,6 +65,9 @@ VariableChanges changesIn(const Block &block);
 
 /// The variable whose own storage holds `place`. Null if `place` lies behind a pointer.
 Variable owningVariable(const Expr &place);
+
+/// `i`, `j` of `a[i][j]`.
+std::vector<Expr> subscriptsOf(const Expr &cell);
 
 using Substitution = std::map<Variable, Expr>;
 

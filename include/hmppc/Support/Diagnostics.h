@@ -17,7 +17,11 @@ enum class Warning {
   IllegalDirective, ///< A loop directive would change the result.
   IgnoredDirective, ///< A loop directive cannot be applied to this code.
   NoCallsite,       ///< Data is moved for a codelet that is never called.
+  EarlyLoad,        ///< An array is uploaded before it is filled.
+  UnstoredResult,   ///< What an asynchronous call writes never comes back.
+  OutputRead,       ///< An `io=out` array is read before it is written.
   SizeRank,         ///< A size may count rows where it must count elements.
+  DoublePromotion,  ///< A GPU computes a `float` result in `double`.
   RetiredTarget,
   NoNvcc,
 };
@@ -29,6 +33,12 @@ struct DiagnosticOptions {
   std::vector<std::string> warningFlags;
 };
 
+/// Text to insert before a column.
+struct FixIt {
+  Location location;
+  std::string text;
+};
+
 /// Prints messages in Clang's form, each distinct one once.
 class Diagnostics {
 public:
@@ -36,7 +46,9 @@ public:
   ~Diagnostics();
 
   void error(const Location &location, const llvm::Twine &message);
-  void warn(Warning kind, const Location &location, const llvm::Twine &message);
+  /// The fixes that are on the message's line are shown under it, and the others in notes.
+  void warn(Warning kind, const Location &location, const llvm::Twine &message,
+            const std::vector<FixIt> &fixes = {});
   /// Always shown.
   void remark(const Location &location, const llvm::Twine &message);
   /// A remark that is shown under `--explain`.

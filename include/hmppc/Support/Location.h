@@ -14,6 +14,11 @@ struct Location {
   bool isKnown() const { return file != nullptr; }
 };
 
+/// Of two locations in one file.
+inline bool isSamePlace(const Location &left, const Location &right) {
+  return left.line == right.line && left.column == right.column;
+}
+
 /// Something that the compiler will not do, in words for the user.
 struct Refusal {
   Location location;
