@@ -5,44 +5,11 @@
 namespace hmppc::directive {
 namespace {
 
-/// Parsed, but refused. Keep docs/directives.md in step.
+/// Parsed, but refused. Keep docs/directives.md and docs/loop-directives.md in step.
 constexpr llvm::StringLiteral unimplemented[] = {
     // Host directives.
-    "'group'",
-    "'map'",
-    "'mapbyname'",
-    "'resident'",
-    "'region'",
     "'endregion'",
-    "'free'",
-    // Their clauses and properties.
-    "'cond'",
-    "'device'",
-    "'data'",
-    "'section'",
-    "'mirror'",
-    "'const'",
-    "'noupdate'",
-    "'pinned'",
-    "'transfer=auto'",
-    "'transfer=atfirstcall'",
     "a size with bounds",
-    "a member of an argument",
-    "an argument of another label",
-    // Loop directives.
-    "'fullunroll'",
-    "'distribute'",
-    "'cut'",
-    "'fuse'",
-    "'pipeline'",
-    "'grid shared'",
-    "'grid barrier'",
-    "'constantmemory'",
-    "'set'",
-    "'atomic'",
-    "'registers'",
-    "'native'",
-    "'compensated'",
 };
 
 } // namespace

@@ -23,7 +23,7 @@ public:
     }
     cursor.meet("'" + keyword + "'", name.location);
     cursor.nextClause();
-    if (!directiveWithResult() && !directiveWithoutResult())
+    if (!loopDirective() && !statementDirective())
       cursor.fail(name.location, "unknown loop directive '" + keyword + "'");
     while (nextClause())
       failOnClause();
@@ -31,7 +31,7 @@ public:
   }
 
 private:
-  bool directiveWithResult() {
+  bool loopDirective() {
     if (keyword == "parallel")
       directive.what = parallel();
     else if (keyword == "noparallel")
@@ -52,41 +52,63 @@ private:
       directive.what = Cache{distinct(cursor.names("an array"))};
     else if (keyword == "block scratch")
       directive.what = BlockScratch{cursor.expectWord("the scratch array's name"), subscripts()};
-    else if (keyword == "block mapping")
-      directive.what = mapping();
-    else if (keyword == "end block mapping")
-      directive.what = EndBlockMapping{cursor.expectWord("the mapped array")};
-    else if (keyword == "block update")
-      directive.what = update();
+    else if (keyword == "fullunroll")
+      directive.what = fullUnroll();
+    else if (keyword == "distribute")
+      directive.what = Distribute{};
+    else if (keyword == "fuse")
+      directive.what = Fuse{};
+    else if (keyword == "pipeline")
+      directive.what = Pipeline{value()};
+    else if (keyword == "registers")
+      directive.what = Registers{value()};
     else
       return false;
     return true;
   }
 
-  /// Those that `LoopDirective` has no form for.
-  bool directiveWithoutResult() {
-    static constexpr llvm::StringLiteral plain[] = {"distribute", "cut", "fuse", "grid barrier",
-                                                    "atomic"};
-    if (keyword == "fullunroll") {
-      fullUnroll();
-    } else if (keyword == "pipeline" || keyword == "registers") {
-      value();
-    } else if (keyword == "grid shared" || keyword == "constantmemory") {
-      cursor.names("a variable");
-    } else if (keyword == "set") {
-      cursor.expectWord("a variable");
-      cursor.expect("=");
-      hostExpression(cursor, cursor.takeUntil(","));
-    } else if (keyword == "native") {
-      do {
-        cursor.expectWord("a function");
-        cursor.expect("=");
-        cursor.expectWord("the function to call in its place");
-      } while (nextClause());
-    } else {
-      return llvm::is_contained(plain, keyword);
-    }
+  /// Those that stand among statements.
+  bool statementDirective() {
+    if (keyword == "block mapping")
+      directive.what = mapping();
+    else if (keyword == "end block mapping")
+      directive.what = EndBlockMapping{cursor.expectWord("the mapped array")};
+    else if (keyword == "block update")
+      directive.what = update();
+    else if (keyword == "cut")
+      directive.what = Cut{};
+    else if (keyword == "grid shared")
+      directive.what = GridShared{distinct(cursor.names("a variable"))};
+    else if (keyword == "grid barrier")
+      directive.what = GridBarrier{};
+    else if (keyword == "constantmemory")
+      directive.what = ConstantMemory{distinct(cursor.names("a variable"))};
+    else if (keyword == "set")
+      directive.what = set();
+    else if (keyword == "atomic")
+      directive.what = Atomic{};
+    else if (keyword == "native")
+      directive.what = native();
+    else
+      return false;
     return true;
+  }
+
+  Native native() {
+    Native result;
+    do {
+      Name function = cursor.expectWord("a function");
+      cursor.expect("=");
+      result.bindings.emplace_back(function,
+                                   cursor.expectWord("the function to call in its place"));
+    } while (nextClause());
+    return result;
+  }
+
+  Set set() {
+    Name variable = cursor.expectWord("a variable");
+    cursor.expect("=");
+    return {std::move(variable), integerExpression(cursor, cursor.takeUntil(","))};
   }
 
   /// Passes over `unchecked`, which every directive takes.
@@ -146,7 +168,7 @@ private:
     else if (cursor.accept("global"))
       llvm::append_range(clauses.globals, enclosedVariables());
     else if (cursor.peek().is("compensated"))
-      cursor.meet("'compensated'", cursor.take().location);
+      clauses.compensated = cursor.take().location;
     else
       failOnClause();
   }
@@ -248,11 +270,22 @@ private:
     return result;
   }
 
-  void fullUnroll() {
-    if (!cursor.atEnd() && !cursor.peek().is("jam") && !cursor.peek().is("unchecked"))
-      cursor.names("a loop's counter");
-    Unroll unused;
-    unrollOptions(unused);
+  FullUnroll fullUnroll() {
+    FullUnroll result;
+    bool isEnclosed = cursor.accept("(");
+    auto isOption = [](const Token &token) {
+      static constexpr llvm::StringLiteral options[] = {
+          "jam", "unchecked", "contiguous", "split", "remainder", "guarded", "noremainder"};
+      return llvm::any_of(options, [&](llvm::StringRef option) { return token.is(option); });
+    };
+    while (cursor.nextClause() && cursor.peek().isWord() &&
+           (isEnclosed || !isOption(cursor.peek())))
+      result.loops.push_back(cursor.expectWord("a loop's counter"));
+    if (isEnclosed)
+      cursor.expect(")");
+    distinct(result.loops);
+    unrollOptions(result.options);
+    return result;
   }
 
   /// One word alone is a depth, since one loop cannot be collapsed.

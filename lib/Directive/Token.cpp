@@ -63,8 +63,10 @@ Tokens tokenize(llvm::StringRef text, const Location &start) {
 
 std::string spell(llvm::ArrayRef<Token> tokens) {
   std::string text;
-  for (const Token &token : tokens)
-    text += (text.empty() ? "" : " ") + token.text;
+  for (const Token &token : tokens) {
+    bool endsScope = token.is(":") && text.ends_with(" :"); // C++'s `::` may come in halves.
+    text += (text.empty() || endsScope ? "" : " ") + token.text;
+  }
   return text;
 }
 

@@ -255,6 +255,13 @@ Expression integerExpression(Cursor &cursor, llvm::ArrayRef<Token> written) {
   return parseExpanded(cursor, expandInLoopDirective(cursor, written));
 }
 
+std::optional<Expression> asIntegerExpression(llvm::ArrayRef<Token> expanded) {
+  Findings findings;
+  Cursor cursor(expanded, {}, findings);
+  Expression result = parseExpanded(cursor, expanded);
+  return cursor.hasFailed() ? std::nullopt : std::optional(std::move(result));
+}
+
 HostExpression hostExpression(Cursor &cursor, llvm::ArrayRef<Token> written) {
   HostExpression result{.written = unquoteWhole(written)};
   if (result.written.empty() && !written.empty())

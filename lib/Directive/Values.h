@@ -11,6 +11,9 @@ int precedenceOf(const Token &token);
 
 Expression integerExpression(Cursor &cursor, llvm::ArrayRef<Token> written);
 
+/// Nothing unless `expanded` is an integer expression.
+std::optional<Expression> asIntegerExpression(llvm::ArrayRef<Token> expanded);
+
 HostExpression hostExpression(Cursor &cursor, llvm::ArrayRef<Token> written);
 
 /// One expression, or several if a macro holds commas.

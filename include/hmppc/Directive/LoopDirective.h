@@ -47,6 +47,7 @@ struct Parallel {
   std::vector<Reduction> reductions;
   std::vector<Name> privates;
   std::vector<Name> globals;
+  std::optional<Location> compensated;
 };
 
 struct NoParallel {};
@@ -76,6 +77,18 @@ struct Unroll {
   std::optional<Expression> jamLevels;
 };
 
+/// `options` has no factors.
+struct FullUnroll {
+  std::vector<Name> loops;
+  Unroll options;
+};
+
+struct Distribute {};
+
+struct Cut {};
+
+struct Fuse {};
+
 struct Collapse {
   std::vector<Name> loops;
   std::optional<Expression> depth;
@@ -88,6 +101,31 @@ struct Tile {
 struct Cache {
   std::vector<Name> arrays;
 };
+
+struct Pipeline {
+  Expression stages;
+};
+
+struct Registers {
+  Expression most;
+};
+
+struct GridShared {
+  std::vector<Name> variables;
+};
+
+struct GridBarrier {};
+
+struct ConstantMemory {
+  std::vector<Name> variables;
+};
+
+struct Set {
+  Name variable;
+  Expression value;
+};
+
+struct Atomic {};
 
 struct BlockScratch {
   Name name;
@@ -117,12 +155,19 @@ struct BlockUpdate {
   std::vector<Range> ranges;
 };
 
+struct Native {
+  /// Each function, and what the GPU calls in its place.
+  std::vector<std::pair<Name, Name>> bindings;
+};
+
 struct LoopDirective {
   Location location;
   std::optional<Target> onlyFor;
   bool unchecked = false;
-  std::variant<Parallel, NoParallel, BlockSize, Gridify, Permute, Unroll, Collapse, Tile, Cache,
-               BlockScratch, BlockMapping, EndBlockMapping, BlockUpdate>
+  std::variant<Parallel, NoParallel, BlockSize, Gridify, Permute, Unroll, FullUnroll, Distribute,
+               Cut, Fuse, Collapse, Tile, Cache, Pipeline, Registers, GridShared, GridBarrier,
+               ConstantMemory, Set, Atomic, BlockScratch, BlockMapping, EndBlockMapping,
+               BlockUpdate, Native>
       what;
 };
 
