@@ -31,15 +31,17 @@ std::vector<Variable> variablesOf(const IntegerSets::Unknown &unknown) {
 } // namespace
 
 AccessModel::AccessModel(const Block &block, const Context &context)
-    : context(context), list(collectAccesses(block, context)), sets(sidedVariables(list)) {}
+    : context(context), list(collectAccesses(block, context)), sets(sidedVariables(list)) {
+  for (auto [number, access] : llvm::enumerate(list.accesses))
+    accessesTo[access.object].push_back(number);
+}
 
 std::vector<Access> AccessModel::comparableAccesses(const Variable &object) {
   std::vector<Access> accesses;
   bool isReshaped = false;
   size_t rank = 0;
-  for (const Access &access : list.accesses) {
-    if (access.object != object)
-      continue;
+  for (size_t number : accessesTo[object]) {
+    const Access &access = list.accesses[number];
     accesses.push_back(access);
     if (access.position.isKnown) {
       isReshaped |= access.position.isReshaped;
@@ -69,11 +71,41 @@ bool AccessModel::splitRows(std::vector<Access> &accesses, size_t dimension) {
   });
 }
 
+/// `x[start + i * stride]` => `x[i]`: the stride may have either sign.
+bool AccessModel::dropStride(std::vector<Access> &accesses, size_t dimension,
+                             const Polynomial &stride) {
+  std::vector<Access> unstrided = accesses;
+  std::optional<Polynomial> start;
+  isl::set where = sets.nothing();
+  for (Access &access : unstrided) {
+    if (!access.position.isKnown)
+      continue;
+    auto [row, column] = access.position.subscripts[dimension].divide(stride);
+    if (start.value_or(column) != column || sets.isSided(column.toExpr(longType())))
+      return false;
+    start = column;
+    access.position.subscripts[dimension] = row;
+  }
+  for (const Access &access : accesses)
+    where = where.unite(domain(access, Side::First));
+  isl::set isZero = where.intersect(sets.value(stride, Side::First).eq_set(sets.number(0)));
+  if (!isZero.is_empty()) {
+    Expr condition = conditionAgainst(isZero, realisticInvariants(accesses.front()), where);
+    if (!condition)
+      return false;
+    context.assume(condition);
+  }
+  accesses = std::move(unstrided);
+  return true;
+}
+
 bool AccessModel::splitRows(std::vector<Access> &accesses, size_t dimension,
                             const Polynomial &length) {
   auto isUnknown = [&](const Variable &variable) { return list.unknowns.contains(variable); };
   if (llvm::any_of(freeVariables(length.toExpr(longType())), isUnknown))
     return false;
+  if (dropStride(accesses, dimension, length))
+    return true;
 
   std::vector<Access> split = accesses;
   std::vector<Expr> needed;
@@ -98,6 +130,9 @@ std::optional<std::pair<Polynomial, Polynomial>> AccessModel::splitRow(const Acc
                                                                        const Polynomial &length,
                                                                        std::vector<Expr> &needed) {
   auto [row, column] = access.position.subscripts[dimension].divide(length);
+  if (column.isConstant() && length.isConstant() && column.constant() >= 0 &&
+      column.constant() < length.constant())
+    return std::pair(row, column);
   isl::set where = domain(access, Side::First);
   auto leavesRow = [&](const Polynomial &candidate) {
     isl::pw_aff value = sets.value(candidate, Side::First);
@@ -166,30 +201,57 @@ isl::set AccessModel::secondRunsFirst(const Access &first, const Access &second,
       isSame(loop).intersect(secondRunsFirst(first, second, depth + 1, onTie)));
 }
 
-bool AccessModel::isExact(const isl::set &set) const {
+bool AccessModel::isOpaque(const IntegerSets::Unknown &unknown) const {
+  bool isCounter = unknown.factors.size() == 1 &&
+                   llvm::is_contained(list.counters, referencedVariable(unknown.factors.front()));
+  return unknown.side && !isCounter;
+}
+
+bool AccessModel::restsOnData(const IntegerSets::Unknown &unknown) const {
+  bool found = false;
+  for (const Expr &factor : unknown.factors) {
+    found |= mentionsAny(factor, list.unknowns);
+    walk(factor, [&](const Expr &part) { found |= part->is<Index>() && sets.isSided(part); });
+  }
+  return found;
+}
+
+bool AccessModel::isPlainArithmetic(const isl::set &set) const {
+  auto isPlain = [&](const Variable &variable) {
+    return context.pointsTo().isParameter(variable) ||
+           llvm::is_contained(list.counters, variable) ||
+           llvm::is_contained(context.counters(), variable);
+  };
   return !sets.involves(set, [&](const IntegerSets::Unknown &unknown) {
-    bool isCounter = unknown.factors.size() == 1 &&
-                     llvm::is_contained(list.counters, referencedVariable(unknown.factors.front()));
-    return unknown.side && !isCounter;
+    bool asksGrid = false;
+    for (const Expr &factor : unknown.factors)
+      walk(factor, [&](const Expr &part) { asksGrid |= part->is<GridQuery>(); });
+    return asksGrid || restsOnData(unknown) || !llvm::all_of(variablesOf(unknown), isPlain);
   });
 }
 
-isl::set AccessModel::invariantsOf(const isl::set &set) const {
+bool AccessModel::isExact(const isl::set &set) const {
+  return !sets.involves(set, [&](const IntegerSets::Unknown &each) { return isOpaque(each); });
+}
+
+isl::set AccessModel::invariantsOf(const isl::set &set, bool keepsFunctions) const {
   return sets.eliminate(set, [&](const IntegerSets::Unknown &unknown) {
+    if (keepsFunctions && (unknown.factors.size() > 1 || !unknown.factors[0]->is<Reference>()))
+      return unknown.side.has_value();
     return unknown.side || llvm::any_of(variablesOf(unknown), [&](const Variable &variable) {
              return llvm::is_contained(context.counters(), variable);
            });
   });
 }
 
-isl::set AccessModel::realisticInvariants(const Access &access) {
+isl::set AccessModel::realisticInvariants(const Access &access, bool keepsFunctions) {
   isl::set realistic = domain(access, Side::First);
   for (const For &loop : access.headers) {
     Expr isLong = lessEqual(constant(manyIterations), tripCount(loop));
     if (isl::set longer = realistic.intersect(sets.holds(isLong, Side::First)); !longer.is_empty())
       realistic = longer;
   }
-  return invariantsOf(realistic);
+  return invariantsOf(realistic, keepsFunctions);
 }
 
 bool AccessModel::isTestable(const IntegerSets::Unknown &unknown) const {
@@ -200,8 +262,8 @@ bool AccessModel::isTestable(const IntegerSets::Unknown &unknown) const {
   return llvm::all_of(variablesOf(unknown), isParameter) && llvm::all_of(unknown.factors, isPlain);
 }
 
-bool AccessModel::restsOnParameters(const isl::set &set) const {
-  return !sets.involves(invariantsOf(set),
+bool AccessModel::restsOnParameters(const isl::set &invariants) const {
+  return !sets.involves(invariants,
                         [&](const IntegerSets::Unknown &unknown) { return !isTestable(unknown); });
 }
 

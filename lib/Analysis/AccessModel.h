@@ -24,16 +24,25 @@ public:
   /// Where the second side runs first, given the order of the loops from `depth` in.
   isl::set secondRunsFirst(const Access &first, const Access &second, size_t depth, bool onTie);
 
+  /// Whether it may differ from one iteration to the next, and is not a counter.
+  bool isOpaque(const IntegerSets::Unknown &unknown) const;
+  /// Whether it is read from memory, or from a variable that the code changes.
+  bool restsOnData(const IntegerSets::Unknown &unknown) const;
+  /// Whether it rests on counters and parameters alone, and not on data or a thread's place.
+  bool isPlainArithmetic(const isl::set &set) const;
   /// Whether `set` rests on nothing that differs from one iteration to the next but counters.
   bool isExact(const isl::set &set) const;
 
   /// The values that the code does not change, for which `set` holds in some iteration.
-  isl::set invariantsOf(const isl::set &set) const;
+  /// What depends on an enclosing counter is taken to have any value, unless `keepsFunctions`.
+  isl::set invariantsOf(const isl::set &set, bool keepsFunctions = false) const;
   /// Those for which `access` happens with all of its loops long.
-  isl::set realisticInvariants(const Access &access);
+  isl::set realisticInvariants(const Access &access, bool keepsFunctions = false);
 
-  /// Whether the codelet's parameters alone decide if `set` holds in some iteration.
-  bool restsOnParameters(const isl::set &set) const;
+  /// Whether it can be worked out when the codelet starts.
+  bool isTestable(const IntegerSets::Unknown &unknown) const;
+  /// Whether the codelet's parameters alone decide if `invariants` holds.
+  bool restsOnParameters(const isl::set &invariants) const;
 
   /// A test of the parameters that rules out `bad`, if one passes for some `realistic` values.
   ir::Expr conditionAgainst(const isl::set &bad, const isl::set &realistic,
@@ -44,13 +53,15 @@ public:
   IntegerSets sets;
 
 private:
-  bool isTestable(const IntegerSets::Unknown &unknown) const;
   bool splitRows(std::vector<Access> &accesses, size_t dimension);
+  bool dropStride(std::vector<Access> &accesses, size_t dimension, const ir::Polynomial &stride);
   bool splitRows(std::vector<Access> &accesses, size_t dimension, const ir::Polynomial &length);
   std::optional<std::pair<ir::Polynomial, ir::Polynomial>> splitRow(const Access &access,
                                                                     size_t dimension,
                                                                     const ir::Polynomial &length,
                                                                     std::vector<ir::Expr> &needed);
+
+  std::map<ir::Variable, std::vector<size_t>> accessesTo;
 };
 
 } // namespace hmppc::analysis

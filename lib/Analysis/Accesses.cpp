@@ -1,10 +1,13 @@
 #include "Accesses.h"
 
+#include "ExternalAccesses.h"
 #include "hmppc/Analysis/Strides.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Loops.h"
+#include "hmppc/IR/Simplify.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace hmppc::analysis {
 
@@ -14,6 +17,60 @@ namespace {
 
 /// Keeps chains of definitions from doubling an expression at each link.
 constexpr unsigned largestDefinition = 100;
+
+/// Each arm of a long chain of `else if` would otherwise carry the conditions of all before it.
+constexpr size_t mostGuards = 24;
+constexpr unsigned deepestCall = 2;
+
+unsigned sizeOf(const Expr &expr) {
+  unsigned size = 0;
+  walk(expr, [&](const Expr &) { ++size; });
+  return size;
+}
+
+/// The condition under which none of the jumps among the branches of `block` is taken.
+Expr reachesEnd(const Block &block) {
+  std::vector<Expr> conditions;
+  for (const Stmt &stmt : block) {
+    if (stmt->is<Break>() || stmt->is<Continue>() || stmt->is<Goto>() || stmt->is<Return>())
+      return constant(0);
+    const auto *branch = stmt->as<If>();
+    if (!branch || !hasOpenJumps({stmt}))
+      continue;
+    conditions.push_back(
+        binary(BinaryOp::Or, logicalNot(branch->condition), reachesEnd(branch->whenTrue)));
+    conditions.push_back(binary(BinaryOp::Or, branch->condition, reachesEnd(branch->whenFalse)));
+  }
+  return allOf(conditions);
+}
+
+/// What a call of a short helper such as `at(i, j, n)` comes to, over its arguments; or null.
+Expr valueOf(const Call &call) {
+  Substitution values;
+  for (auto [parameter, argument] : llvm::zip(call.callee->parameters, call.arguments))
+    values[parameter.variable] = argument;
+  for (const Stmt &stmt : call.callee->body) {
+    Expr value;
+    if (const auto *exit = stmt->as<Return>())
+      value = exit->value;
+    else if (const auto *declaration = stmt->as<Declare>())
+      value = declaration->value;
+    value = value && value->type->isInteger() ? substitute(value, values) : nullptr;
+    if (!value || sizeOf(value) > largestDefinition)
+      return nullptr;
+    if (stmt->is<Return>())
+      return value;
+    values[stmt->as<Declare>()->variable] = value;
+  }
+  return nullptr;
+}
+
+/// The atomic update that a statement is, or whose old value it captures.
+const Assign *atomicUpdateAt(const Block &block, size_t position) {
+  bool mayCapture = block[position]->is<Declare>() && position + 1 < block.size();
+  const auto *update = block[position + mayCapture]->as<Assign>();
+  return update && update->atomic && (!mayCapture || update->atomic->isCaptured) ? update : nullptr;
+}
 
 class Collector {
 public:
@@ -28,14 +85,21 @@ public:
 private:
   void collect(const Block &block) {
     bool wasCertain = here.isCertain;
+    size_t conditions = here.domain.size();
+    bool hasOneEntry = !contains<Label, Case>(block);
     for (auto [number, stmt] : llvm::enumerate(block)) {
       if (here.loops.size() == 1 && &here.loops.front()->body == &block)
         here.statement = number;
-      if (!stmt->is<For>() && hasOpenJumps({stmt}))
-        here.isCertain = false;
+      bool jumps = !stmt->is<For>() && hasOpenJumps({stmt});
+      bool isPlain = jumps && hasOneEntry && !contains<While, Switch>({stmt});
+      here.isCertain &= !jumps || isPlain;
+      update = atomicUpdateAt(block, number);
       collect(stmt);
+      if (isPlain)
+        enterBranch(resolve(simplify(reachesEnd({stmt}))));
     }
     here.isCertain = wasCertain;
+    here.domain.resize(conditions);
   }
 
   void collect(const Stmt &stmt) {
@@ -48,6 +112,12 @@ private:
     if (stmt->is<BeginMapping>() || stmt->is<EndMapping>() || stmt->is<UpdateScratch>())
       return;
     forEachOperand(stmt, [&](const Expr &operand) { collectReads(operand); });
+    if (const Call *call = externalCallIn(stmt)) {
+      const Block imitation = accessesLike(*call, pointsTo);
+      append(list.imitations, imitation);
+      collect(imitation);
+      return;
+    }
 
     bool endsRun = contains<For>({stmt});
     run += endsRun;
@@ -59,14 +129,15 @@ private:
       collect(loop->body);
     } else if (const auto *branch = stmt->as<If>(); branch && !contains<Label, Case>({stmt})) {
       Expr condition = resolve(branch->condition);
-      constrain(condition);
+      enterBranch(condition);
       collect(branch->whenTrue);
       here = outside;
       run += endsRun;
-      constrain(logicalNot(condition));
+      enterBranch(logicalNot(condition));
       collect(branch->whenFalse);
     } else {
-      here.isCertain = false;
+      const auto *repeat = stmt->as<While>();
+      here.isCertain &= repeat && !repeat->testsFirst && constantValue(repeat->condition) == 0;
       forEachBlock(stmt, [&](const Block &inner) { collect(inner); });
     }
     here = outside;
@@ -98,7 +169,7 @@ private:
 
   void collectReadsIf(const Expr &condition, const Expr &expr) {
     Access outside = here;
-    constrain(resolve(condition));
+    enterBranch(resolve(condition));
     collectReads(expr);
     here = outside;
   }
@@ -109,9 +180,7 @@ private:
     if (!declaration.value || written.contains(variable) || !variable->type->isInteger())
       return;
     Expr value = resolve(declaration.value);
-    unsigned size = 0;
-    walk(value, [&](const Expr &) { ++size; });
-    definitions[variable] = size <= largestDefinition ? value : unknown(variable->type);
+    definitions[variable] = sizeOf(value) <= largestDefinition ? value : unknown(variable->type);
   }
 
   void enter(const For &loop) {
@@ -130,6 +199,13 @@ private:
     here.headers.push_back(header);
     here.loops.push_back(&loop);
     list.counters.push_back(loop.counter);
+  }
+
+  void enterBranch(const Expr &condition) {
+    if (here.domain.size() < mostGuards + 3 * here.loops.size())
+      constrain(condition);
+    else
+      here.isCertain = false;
   }
 
   void constrain(const Expr &condition) {
@@ -154,6 +230,11 @@ private:
   Expr resolve(const Expr &expr) {
     if (auto found = definitions.find(referencedVariable(expr)); found != definitions.end())
       return found->second;
+    if (const auto *call = expr->as<Call>(); call && callDepth < deepestCall) {
+      const llvm::SaveAndRestore deeper(callDepth, callDepth + 1);
+      if (Expr value = valueOf(*call))
+        return resolve(value);
+    }
     if (isPlace(expr)) {
       auto changes = [&](const Variable &object) {
         return written.contains(object) || declared.contains(object);
@@ -186,7 +267,24 @@ private:
     return position;
   }
 
+  /// `x[i]` of `*(int *)&x[i]`, if the access stays within it; else null.
+  static Expr reinterpreted(const Expr &place) {
+    const auto *element = place->as<Index>();
+    const auto *cast = element ? element->base->as<Convert>() : nullptr;
+    if (!cast || !cast->operand->type->isPointer() || constantValue(element->index) != 0)
+      return nullptr;
+    const Type &actual = cast->operand->type->element;
+    bool fits = !actual->isArray() && !actual->isVoid() && !place->type->isRecord() &&
+                constantBytes(place->type) && constantBytes(place->type) <= constantBytes(actual);
+    return fits ? index(cast->operand, constant(0)) : nullptr;
+  }
+
   Position positionOf(const Expr &place) {
+    if (Expr whole = reinterpreted(place)) {
+      Position position = positionOf(whole);
+      position.isComplete = false;
+      return position;
+    }
     if (const auto *member = place->as<Member>()) {
       Position position = positionOf(member->base);
       const Record &record = *member->base->type->record;
@@ -226,6 +324,8 @@ private:
       access.position.isKnown &= objects.size() == 1;
       access.order = list.accesses.size();
       access.run = run;
+      if (update && sameExpr(place, update->place))
+        access.atomic = update->atomic;
       list.accesses.push_back(std::move(access));
     }
   }
@@ -235,7 +335,9 @@ private:
   VariableSet declared;
   Substitution definitions;
   Access here;
+  const Assign *update = nullptr; ///< The atomic one that is being collected.
   unsigned run = 0;
+  unsigned callDepth = 0;
 };
 
 } // namespace

@@ -36,6 +36,9 @@ struct Access {
   unsigned run = 0;     ///< Shared by accesses that no loop header or loop end separates.
   size_t statement = 0; ///< Which statement of the outermost loop's body holds it.
 
+  /// Of the atomic update that it is part of.
+  std::optional<ir::Atomic> atomic;
+
   bool isWrite() const { return storedValue != nullptr; }
 };
 
@@ -44,6 +47,8 @@ struct AccessList {
   std::vector<ir::Variable> counters;
   /// Each stands for one reading of a value that the code changes.
   VariableSet unknowns;
+  /// The code that stands for calls of external functions, to whose loops accesses refer.
+  ir::Block imitations;
 };
 
 /// The accesses of `block` to objects that it does not declare.

@@ -10,9 +10,14 @@ namespace hmppc::analysis {
 using namespace ir;
 
 bool Context::isStable(const Expr &expr) const {
-  return !readsThroughPointer(expr) && llvm::all_of(freeVariables(expr), [&](const Variable &used) {
-    return pointers->isParameter(used) || llvm::is_contained(enclosingCounters, used);
-  });
+  // Chains of definitions might otherwise double an expression at each link.
+  constexpr unsigned mostOperations = 200;
+  unsigned operations = 0;
+  walk(expr, [&](const Expr &) { ++operations; });
+  return operations <= mostOperations && !readsThroughPointer(expr) &&
+         llvm::all_of(freeVariables(expr), [&](const Variable &used) {
+           return pointers->isParameter(used) || llvm::is_contained(enclosingCounters, used);
+         });
 }
 
 Context Context::inside(const For &loop) const {

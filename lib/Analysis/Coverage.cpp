@@ -33,11 +33,25 @@ isl::set coveredInstances(AccessModel &model, const Access &read,
   return covered;
 }
 
+/// Whatever a subscript rests on, a correct program reads a variable only within its bounds.
+isl::set instancesInBounds(AccessModel &model, const Access &read) {
+  isl::set instances = model.domain(read, Side::First);
+  const Position &position = read.position;
+  const Type &type = read.object->type;
+  if (!type->isArray() || position.isReshaped || position.subscripts.empty() ||
+      subscriptsOf(read.place).size() != position.subscripts.size())
+    return instances;
+  // Only the first: old code runs past the end of a row.
+  isl::pw_aff row = model.sets.value(position.subscripts.front(), Side::First);
+  return instances.intersect(row.ge_set(model.sets.value(constant(0), Side::First)))
+      .intersect(row.lt_set(model.sets.value(type->extent, Side::First)));
+}
+
 bool isCovered(AccessModel &model, const Access &read, const std::vector<Access> &accesses) {
   if (!read.position.isKnown)
     return false;
   model.sets.resetQuota();
-  if (model.domain(read, Side::First).is_subset(coveredInstances(model, read, accesses)))
+  if (instancesInBounds(model, read).is_subset(coveredInstances(model, read, accesses)))
     return true;
   // A whole record may have been written a field at a time.
   const Type &type = read.place->type;

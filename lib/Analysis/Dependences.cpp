@@ -1,11 +1,13 @@
 #include "hmppc/Analysis/Dependences.h"
 
-#include "AccessModel.h"
+#include "FirstPasses.h"
+#include "Judge.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Loops.h"
 #include "hmppc/IR/Print.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace hmppc::analysis {
@@ -15,20 +17,58 @@ using Answer = Verdict::Answer;
 
 namespace {
 
+std::optional<BinaryOp> commutesAs(const Access &access) {
+  return access.atomic ? access.atomic->commutesAs : std::nullopt;
+}
+
+/// The values that atomic updates capture show their order, which only a directive may waive.
+bool commute(const Access &left, const Access &right, Asker asker) {
+  return commutesAs(left) && commutesAs(left) == commutesAs(right) &&
+         sameType(left.place->type, right.place->type) &&
+         (asker == Asker::Directive || !(left.atomic->isCaptured || right.atomic->isCaptured));
+}
+
 bool isAlike(const Access &left, const Access &right) {
   return left.isWrite() == right.isWrite() && left.isCertain == right.isCertain &&
          left.run == right.run && left.statement == right.statement &&
          left.domain == right.domain && left.position.isKnown == right.position.isKnown &&
          left.position.subscripts == right.position.subscripts &&
-         left.position.within == right.position.within;
+         left.position.within == right.position.within &&
+         (left.atomic || right.atomic ? commute(left, right, Asker::Planner) : true);
 }
 
-/// `found = 1` gives the same result in any order.
-bool isFlag(const std::vector<Access> &accesses) {
+std::vector<Access> withoutRepeats(const std::vector<Access> &all) {
+  std::vector<Access> distinct;
+  std::map<std::pair<size_t, int64_t>, std::vector<size_t>> similar;
+  for (const Access &access : all) {
+    std::vector<size_t> &known = similar[{access.statement, access.position.offset.constant()}];
+    if (llvm::any_of(known, [&](size_t number) { return isAlike(distinct[number], access); }))
+      continue;
+    known.push_back(distinct.size());
+    distinct.push_back(access);
+  }
+  return distinct;
+}
+
+bool differInConstant(const Access &first, const Access &second) {
+  return first.position.isKnown && second.position.isKnown &&
+         llvm::any_of(llvm::zip(first.position.subscripts, second.position.subscripts),
+                      [](const auto &both) {
+                        const auto &[left, right] = both;
+                        return left.isConstant() && right.isConstant() &&
+                               left.constant() != right.constant();
+                      });
+}
+
+/// `found = 1` gives the same result in any order. So does `*found = 1`, for which the planner has
+/// better ways than to have all threads store there.
+bool isFlag(const std::vector<Access> &accesses, Asker asker) {
   const Access &first = accesses.front();
   return llvm::all_of(accesses, [&](const Access &access) {
-    return access.isWrite() && access.place->is<Reference>() && constantValue(access.storedValue) &&
-           sameExpr(access.storedValue, first.storedValue);
+    bool mayBeShared =
+        access.place->is<Reference>() || (asker == Asker::Directive && access.place->is<Index>());
+    return access.isWrite() && mayBeShared && sameType(access.place->type, first.place->type) &&
+           constantValue(access.storedValue) && sameExpr(access.storedValue, first.storedValue);
   });
 }
 
@@ -44,8 +84,10 @@ public:
     Asker asker;
     /// For two accesses, the iterations in which the rewrite would have them change places.
     llvm::function_ref<isl::set(const Access &earlier, const Access &later)> hazard;
-    size_t depth = 0;               ///< Of the loop that it is about.
-    bool needsTwoIterations = true; ///< No hazard arises within one iteration of that loop.
+    /// No hazard arises where the loops at all of these depths are in one iteration.
+    std::vector<size_t> depths = {0};
+    bool movesWholeIterations = false; ///< So it keeps atomic updates whole.
+    bool isAboutThreads = false; ///< What the threads of a block share is the user's to order.
   };
 
   Solver(const Stmt &loop, const Context &context, const VariableSet &ignored)
@@ -86,118 +128,82 @@ public:
   AccessModel model;
 
 private:
-  struct Pair {
-    const Access &earlier;
-    const Access &later;
-    std::optional<isl::set> meeting;
-  };
-
   struct Object {
     const Access *firstWrite;
-    std::vector<Access> accesses;
-    std::optional<std::vector<Pair>> pairs;
+    std::optional<std::vector<Access>> accesses;
+    bool isDistinct = false; ///< No two of the accesses are alike.
+    std::map<std::pair<const Access *, const Access *>, isl::set> meetings;
   };
 
-  void findPairs(Object &object) {
-    std::vector<Access> all = model.comparableAccesses(object.firstWrite->object);
-    object.pairs.emplace();
-    if (isFlag(all))
-      return;
-    for (const Access &access : all)
-      if (llvm::none_of(object.accesses,
-                        [&](const Access &known) { return isAlike(known, access); }))
-        object.accesses.push_back(access);
-    for (const Access &earlier : object.accesses)
-      for (const Access &later : object.accesses)
-        if (earlier.isWrite() || later.isWrite())
-          object.pairs->push_back({earlier, later});
+  /// Whether all accesses have one subscript such as `i`, which settles the matter without isl.
+  bool meetOnlyInOneIteration(llvm::ArrayRef<const Access *> accesses, size_t depth) const {
+    if (!llvm::all_of(accesses, [](const Access *access) { return access->position.isKnown; }))
+      return false;
+    Polynomial counter = Polynomial::atom(reference(loopAt(depth).counter));
+    return llvm::any_of(llvm::enumerate(accesses.front()->position.subscripts), [&](auto entry) {
+      return (entry.value() - counter).isConstant() &&
+             llvm::all_of(accesses.drop_front(), [&](const Access *other) {
+               const std::vector<Polynomial> &subscripts = other->position.subscripts;
+               return entry.index() < subscripts.size() &&
+                      subscripts[entry.index()] == entry.value();
+             });
+    });
   }
 
-  /// Most pairs have a subscript such as `i` against `i`, which settles the matter without isl.
-  bool meetsOnlyInOneIteration(const Pair &pair, const For &loop) const {
-    const Position &first = pair.earlier.position;
-    const Position &second = pair.later.position;
-    Polynomial counter = Polynomial::atom(reference(loop.counter));
-    return first.isKnown && second.isKnown &&
-           llvm::any_of(llvm::zip(first.subscripts, second.subscripts), [&](const auto &both) {
-             const auto &[left, right] = both;
-             return left == right && (left - counter).isConstant();
-           });
+  bool isSettled(llvm::ArrayRef<const Access *> accesses, const Question &question) const {
+    return llvm::all_of(question.depths,
+                        [&](size_t depth) { return meetOnlyInOneIteration(accesses, depth); });
   }
 
   void askOf(Object &object, const Question &question, Verdict &verdict) {
-    if (!object.pairs)
-      findPairs(object);
-    for (Pair &pair : *object.pairs) {
-      if (question.needsTwoIterations && meetsOnlyInOneIteration(pair, loopAt(question.depth)))
-        continue;
-      isl::set hazard = question.hazard(pair.earlier, pair.later);
-      if (hazard.is_empty())
-        continue;
-      if (!pair.meeting)
-        pair.meeting = model.touchSameLocation(pair.earlier, pair.later)
-                           .intersect(model.domain(pair.earlier, Side::First))
-                           .intersect(model.domain(pair.later, Side::Second));
-      isl::set conflicts = pair.meeting->intersect(hazard);
-      if (conflicts.is_empty())
-        continue;
-      bool needsProof = question.asker == Asker::Planner;
-      Answer answer = needsProof ? Answer::Unknown : judge(pair, conflicts, question.depth);
-      if (answer == Answer::Safe)
-        continue;
-      verdict = {answer, conflictOf(pair.earlier, pair.later)};
-      if (verdict.stops(question.asker))
-        return;
+    if (question.isAboutThreads && object.firstWrite->object->isPerBlock)
+      return;
+    if (!object.accesses)
+      object.accesses = model.comparableAccesses(object.firstWrite->object);
+    std::vector<Access> &accesses = *object.accesses;
+    if (isFlag(accesses, question.asker) ||
+        isSettled(llvm::to_vector(llvm::make_pointer_range(accesses)), question))
+      return;
+    if (!std::exchange(object.isDistinct, true))
+      accesses = withoutRepeats(accesses);
+    for (const Access &earlier : accesses) {
+      for (const Access &later : accesses) {
+        if ((!earlier.isWrite() && !later.isWrite()) || differInConstant(earlier, later) ||
+            isSettled({&earlier, &later}, question) ||
+            (question.movesWholeIterations && commute(earlier, later, question.asker)))
+          continue;
+        Answer answer = askOf(object, earlier, later, question);
+        if (answer != Answer::Safe)
+          verdict = {answer, conflictOf(earlier, later)};
+        if (verdict.stops(question.asker))
+          return;
+      }
     }
   }
 
-  /// A conflict is certain if it arises whenever the loops are long. One that depends on the
-  /// parameters is tested for at the start, and one that depends on the data is unknown.
-  Answer judge(const Pair &pair, const isl::set &conflicts, size_t depth) {
-    const Access &earlier = pair.earlier;
-    const Access &later = pair.later;
-    bool isLocated = earlier.position.isKnown && later.position.isKnown;
-    if (!earlier.isCertain || !later.isCertain || !isLocated || !model.isExact(conflicts)) {
-      // Whatever the data, iterations that all reach for the same places cannot be independent.
-      // Nor can those that share a work array, which the user may have taken to be private.
-      bool isLocal = !model.context.pointsTo().isParameter(earlier.object);
-      bool collides = isLocated
-                          ? staysPut(earlier, depth, isLocal) && staysPut(later, depth, isLocal)
-                          : isLocal;
-      return collides || !model.context.trustsDirectives() ? Answer::Violated : Answer::Unknown;
-    }
-    model.context.noteWrongDirective();
-    isl::set realistic =
-        model.realisticInvariants(earlier).intersect(model.realisticInvariants(later));
-    if (realistic.is_subset(model.invariantsOf(conflicts)) || !model.context.mayAssume())
-      return Answer::Violated;
-    Expr condition = model.conditionAgainst(conflicts, realistic, model.sets.everything());
-    if (!condition)
-      return model.restsOnParameters(conflicts) ? Answer::Violated : Answer::Unknown;
-    model.context.assume(condition);
-    return Answer::Safe;
-  }
-
-  /// Whether the access reaches the same places in each iteration of the loop at `depth`.
-  bool staysPut(const Access &access, size_t depth, bool unknownsStay) const {
-    VariableSet moving = unknownsStay ? VariableSet() : model.list.unknowns;
-    moving.insert(loopAt(depth).counter);
-    auto moves = [&](const Expr &expr) {
-      return llvm::any_of(freeVariables(expr),
-                          [&](const Variable &used) { return moving.contains(used); });
-    };
-    for (const For &loop : access.headers)
-      if (moves(loop.begin) && (moves(loop.end) || std::abs(loop.step) != 1))
-        moving.insert(loop.counter);
-    auto partMoves = [&](const Polynomial &part) { return moves(part.toExpr(longType())); };
-    return !partMoves(access.position.offset) && llvm::none_of(access.position.within, partMoves);
+  Answer askOf(Object &object, const Access &earlier, const Access &later,
+               const Question &question) {
+    isl::set hazard = question.hazard(earlier, later);
+    if (hazard.is_empty())
+      return Answer::Safe;
+    isl::set &meeting = object.meetings[{&earlier, &later}];
+    if (meeting.is_null())
+      meeting = model.touchSameLocation(earlier, later)
+                    .intersect(model.domain(earlier, Side::First))
+                    .intersect(model.domain(later, Side::Second));
+    isl::set conflicts = meeting.intersect(hazard);
+    if (conflicts.is_empty())
+      return Answer::Safe;
+    Judge judge(model, earlier, later, hazard, conflicts);
+    return question.asker == Asker::Planner ? judge.forPlanner()
+                                            : judge.forDirective(loopAt(question.depths.front()));
   }
 
   std::vector<Object> objects;
 };
 
 Dependences::Dependences(const Stmt &loop, const Context &context, const VariableSet &ignored)
-    : solver(std::make_unique<Solver>(loop, context, ignored)) {}
+    : solver(std::make_unique<Solver>(withFirstPasses(loop), context, ignored)) {}
 
 Dependences::~Dependences() = default;
 
@@ -206,7 +212,8 @@ Verdict Dependences::independence(size_t depth, const std::vector<size_t> &agree
   isl::set hazard = solver->model.isLater(solver->loopAt(depth));
   for (size_t outer : agreeing)
     hazard = hazard.intersect(solver->model.isSame(solver->loopAt(outer)));
-  return solver->ask({asker, [&](const Access &, const Access &) { return hazard; }, depth});
+  return solver->ask(
+      {asker, [&](const Access &, const Access &) { return hazard; }, {depth}, true, true});
 }
 
 Verdict Dependences::reordering(const std::vector<size_t> &order, Asker asker) {
@@ -214,7 +221,8 @@ Verdict Dependences::reordering(const std::vector<size_t> &order, Asker asker) {
   std::vector<size_t> written = order;
   llvm::sort(written);
   isl::set hazard = solver->isLaterIn(written, false).intersect(solver->isLaterIn(order, true));
-  return solver->ask({asker, [&](const Access &, const Access &) { return hazard; }, 0, false});
+  return solver->ask(
+      {asker, [&](const Access &, const Access &) { return hazard; }, written, true});
 }
 
 Verdict Dependences::jamming(int64_t factor, Asker asker) {
@@ -232,6 +240,22 @@ Verdict Dependences::jamming(int64_t factor, Asker asker) {
   return solver->ask({asker, hazard});
 }
 
+Verdict Dependences::wavefront(const std::vector<int64_t> &weights) {
+  AccessModel &model = solver->model;
+  model.sets.resetQuota();
+  Polynomial front;
+  std::vector<size_t> written;
+  for (auto [depth, weight] : llvm::enumerate(weights)) {
+    front = front + Polynomial::atom(reference(solver->loopAt(depth).counter)) * weight;
+    written.push_back(depth);
+  }
+  isl::set hazard = model.sets.value(front, Side::Second)
+                        .le_set(model.sets.value(front, Side::First))
+                        .intersect(solver->isLaterIn(written, false));
+  return solver->ask(
+      {Asker::Planner, [&](const Access &, const Access &) { return hazard; }, written});
+}
+
 Verdict Dependences::cutting(size_t position, Asker asker) {
   AccessModel &model = solver->model;
   auto hazard = [&](const Access &earlier, const Access &later) {
@@ -239,6 +263,15 @@ Verdict Dependences::cutting(size_t position, Asker asker) {
     return crossesBack ? model.isLater(solver->loopAt(0)) : model.sets.nothing();
   };
   return solver->ask({asker, hazard});
+}
+
+Verdict Dependences::separation(size_t position) {
+  AccessModel &model = solver->model;
+  auto hazard = [&](const Access &earlier, const Access &later) {
+    bool crosses = (earlier.statement < position) != (later.statement < position);
+    return crosses ? model.isLater(solver->loopAt(0)) : model.sets.nothing();
+  };
+  return solver->ask({Asker::Planner, hazard});
 }
 
 std::string describe(const Conflict &conflict) {

@@ -45,6 +45,31 @@ VariableSet changingVariables(const Block &block) {
   return variables;
 }
 
+VariableSet declaredVariables(const Block &block) {
+  VariableSet declared;
+  walk(block, [&](const Stmt &stmt) {
+    if (const auto *declaration = stmt->as<Declare>())
+      declared.insert(declaration->variable);
+  });
+  return declared;
+}
+
+VariableSet varyingVariables(const Block &block) {
+  VariableSet variables = changingVariables(block);
+  walk(block, [&](const Stmt &stmt) {
+    if (const auto *declaration = stmt->as<Declare>())
+      variables.insert(declaration->variable);
+    if (const auto *loop = stmt->as<For>())
+      variables.insert(loop->counter);
+  });
+  return variables;
+}
+
+bool mentionsAny(const Expr &expr, const VariableSet &variables) {
+  return llvm::any_of(freeVariables(expr),
+                      [&](const Variable &variable) { return variables.contains(variable); });
+}
+
 bool isPlace(const Expr &expr) {
   return expr->is<Reference>() || expr->is<Index>() || expr->is<Member>();
 }
@@ -105,13 +130,19 @@ bool readsThroughPointer(const Expr &expr) {
 bool mayTrap(const Expr &root) {
   bool found = readsThroughPointer(root);
   forEachRead(root, [&](const Expr &place) { found |= place->is<Index>(); });
-  walk(root, [&](const Expr &expr) {
-    const auto *node = expr->as<Binary>();
-    bool divides = node && expr->type->isInteger() &&
-                   (node->op == BinaryOp::Divide || node->op == BinaryOp::Remainder);
-    found |= expr->is<Call>() || (divides && constantValue(node->right).value_or(0) <= 0);
-  });
+  walk(root, [&](const Expr &expr) { found |= mayTrapByItself(expr); });
   return found;
+}
+
+bool mayTrapByItself(const Expr &expr) {
+  const auto *node = expr->as<Binary>();
+  bool divides = node && expr->type->isInteger() &&
+                 (node->op == BinaryOp::Divide || node->op == BinaryOp::Remainder);
+  if (!divides)
+    return expr->is<Call>();
+  const auto *greater = node->right->as<Binary>();
+  Expr least = greater && greater->op == BinaryOp::Max ? greater->right : node->right;
+  return constantValue(least).value_or(0) <= 0;
 }
 
 bool hasOpenJumps(const Block &block) {

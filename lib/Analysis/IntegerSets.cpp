@@ -5,6 +5,7 @@
 #include "hmppc/IR/Simplify.h"
 #include "hmppc/IR/Walk.h"
 
+#include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -36,6 +37,10 @@ std::optional<BinaryOp> operatorOf(isl_ast_expr_op_type type) {
   case isl_ast_expr_op_pdiv_r:
   case isl_ast_expr_op_zdiv_r:
     return BinaryOp::Remainder;
+  case isl_ast_expr_op_min:
+    return BinaryOp::Min;
+  case isl_ast_expr_op_max:
+    return BinaryOp::Max;
   case isl_ast_expr_op_eq:
     return BinaryOp::Equal;
   case isl_ast_expr_op_le:
@@ -51,8 +56,18 @@ std::optional<BinaryOp> operatorOf(isl_ast_expr_op_type type) {
   }
 }
 
-bool hasParameter(const isl::set &set, const std::string &name) {
-  return isl_set_find_dim_by_name(set.get(), isl_dim_param, name.c_str()) >= 0;
+/// The same for the same factors in any order. It looks only at what most often tells them apart.
+size_t keyOf(const std::vector<Expr> &factors) {
+  size_t key = 0;
+  for (const Expr &factor : factors)
+    walk(factor, [&](const Expr &part) {
+      key += llvm::hash_combine(referencedVariable(part).get(), constantValue(part).value_or(0));
+    });
+  return key;
+}
+
+size_t numberOf(llvm::StringRef name) {
+  return std::stoul(name.drop_front().str());
 }
 
 } // namespace
@@ -84,17 +99,20 @@ isl::id IntegerSets::idOf(const Unknown &unknown) const {
 }
 
 isl::pw_aff IntegerSets::unknown(const std::vector<Expr> &factors, Side side) {
-  bool isSided = llvm::any_of(factors, [&](const Expr &factor) {
-    return llvm::any_of(freeVariables(factor),
-                        [&](const Variable &variable) { return sided.contains(variable); });
-  });
-  auto owner = isSided ? std::optional(side) : std::nullopt;
-  auto found = llvm::find_if(unknowns, [&](const Unknown &known) {
-    return known.side == owner && Polynomial::sameFactors(known.factors, factors);
-  });
-  if (found == unknowns.end())
-    found = unknowns.insert(found, {factors, owner, "u" + std::to_string(unknowns.size())});
-  return everything().param_pw_aff_on_domain(idOf(*found));
+  bool varies = llvm::any_of(factors, [&](const Expr &factor) { return isSided(factor); });
+  auto owner = varies ? std::optional(side) : std::nullopt;
+  std::vector<size_t> &similar = numbersByKey[keyOf(factors)];
+  for (size_t number : similar)
+    if (unknowns[number].side == owner &&
+        Polynomial::sameFactors(unknowns[number].factors, factors))
+      return value(unknowns[number]);
+  similar.push_back(unknowns.size());
+  unknowns.push_back({factors, owner, "u" + std::to_string(unknowns.size())});
+  return value(unknowns.back());
+}
+
+isl::pw_aff IntegerSets::value(const Unknown &unknown) const {
+  return everything().param_pw_aff_on_domain(idOf(unknown));
 }
 
 isl::pw_aff IntegerSets::factorValue(const Expr &factor, Side side) {
@@ -186,15 +204,23 @@ isl::set IntegerSets::holds(const std::vector<Expr> &conditions, Side side) {
   return all;
 }
 
+std::vector<IntegerSets::Unknown> IntegerSets::unknownsIn(const isl::set &set) const {
+  std::set<size_t> numbers;
+  for (int position = 0; position < isl_set_dim(set.get(), isl_dim_param); ++position)
+    numbers.insert(numberOf(isl_set_get_dim_name(set.get(), isl_dim_param, position)));
+  std::vector<Unknown> found;
+  for (size_t number : numbers)
+    found.push_back(unknowns[number]);
+  return found;
+}
+
 bool IntegerSets::involves(const isl::set &set, Selector selects) const {
-  return llvm::any_of(unknowns, [&](const Unknown &known) {
-    return hasParameter(set, known.name) && selects(known);
-  });
+  return llvm::any_of(unknownsIn(set), selects);
 }
 
 isl::set IntegerSets::eliminate(isl::set set, Selector selects) const {
-  for (const Unknown &known : unknowns)
-    if (hasParameter(set, known.name) && selects(known))
+  for (const Unknown &known : unknownsIn(set))
+    if (selects(known))
       set = set.project_out_param(idOf(known));
   return set.coalesce();
 }
@@ -205,14 +231,19 @@ Expr IntegerSets::toExpr(const isl::set &set) const {
   return condition ? simplify(condition) : nullptr;
 }
 
+Expr IntegerSets::toExpr(const isl::pw_aff &value, const isl::set &context) const {
+  isl::ast_build build = isl::ast_build::from_context(context.intersect(value.domain()));
+  Expr result = toExpr(build.expr_from(value.gist(context)));
+  return result ? simplify(result) : nullptr;
+}
+
 Expr IntegerSets::toExpr(const isl::ast_expr &expr) const {
   if (expr.isa<isl::ast_expr_int>())
     return constant(expr.as<isl::ast_expr_int>().val().num_si(), longType());
   if (expr.isa<isl::ast_expr_id>()) {
-    std::string name = expr.as<isl::ast_expr_id>().id().name();
-    auto known = llvm::find_if(unknowns, [&](const Unknown &own) { return own.name == name; });
+    const Unknown &known = unknowns[numberOf(expr.as<isl::ast_expr_id>().id().name())];
     Expr product = constant(1, longType());
-    for (const Expr &factor : known->factors)
+    for (const Expr &factor : known.factors)
       product = multiply(product, convert(factor, longType()));
     return product;
   }
@@ -221,9 +252,21 @@ Expr IntegerSets::toExpr(const isl::ast_expr &expr) const {
   Expr first = toExpr(operation.arg(0));
   if (first && type == isl_ast_expr_op_minus)
     return subtract(constant(0), first);
+  Expr second = first && operation.n_arg() > 1 ? toExpr(operation.arg(1)) : nullptr;
+  if (second && type == isl_ast_expr_op_fdiv_q)
+    return binary(BinaryOp::Divide, subtract(first, binary(BinaryOp::Modulo, first, second)),
+                  second);
+  if (second && (type == isl_ast_expr_op_select || type == isl_ast_expr_op_cond)) {
+    Expr third = toExpr(operation.arg(2));
+    return third ? select(first, second, third) : nullptr;
+  }
   auto op = operatorOf(type);
-  Expr second = op ? toExpr(operation.arg(1)) : nullptr;
-  return first && second ? binary(*op, first, second) : nullptr;
+  Expr result = op && second ? binary(*op, first, second) : nullptr;
+  for (unsigned position = 2; result && position < operation.n_arg(); ++position) {
+    Expr more = toExpr(operation.arg(static_cast<int>(position)));
+    result = more ? binary(*op, result, more) : nullptr;
+  }
+  return result;
 }
 
 bool maySatisfy(const std::vector<Expr> &conditions) {

@@ -30,10 +30,15 @@ public:
 
   isl::set everything() const;
   isl::set nothing() const;
+  isl::pw_aff number(int64_t value) const;
+  isl::pw_aff value(const Unknown &unknown) const;
   isl::pw_aff value(const ir::Polynomial &polynomial, Side side);
   isl::pw_aff value(const ir::Expr &expr, Side side);
   isl::set holds(const ir::Expr &condition, Side side);
   isl::set holds(const std::vector<ir::Expr> &conditions, Side side);
+
+  bool isSided(const ir::Expr &expr) const { return mentionsAny(expr, sided); }
+  std::vector<Unknown> unknownsIn(const isl::set &set) const;
 
   using Selector = llvm::function_ref<bool(const Unknown &)>;
   bool involves(const isl::set &set, Selector selects) const;
@@ -41,10 +46,11 @@ public:
 
   /// The condition, computed in 64 bits, that `set` stands for; null if the IR cannot say it.
   ir::Expr toExpr(const isl::set &set) const;
+  /// The same for a value, which is wanted only in `context`.
+  ir::Expr toExpr(const isl::pw_aff &value, const isl::set &context) const;
 
 private:
   isl::id idOf(const Unknown &unknown) const;
-  isl::pw_aff number(int64_t value) const;
   isl::pw_aff unknown(const std::vector<ir::Expr> &factors, Side side);
   isl::pw_aff factorValue(const ir::Expr &factor, Side side);
   isl::set translate(const ir::Expr &condition, Side side);
@@ -53,6 +59,7 @@ private:
   std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> context;
   VariableSet sided;
   std::vector<Unknown> unknowns;
+  std::map<size_t, std::vector<size_t>> numbersByKey;
   std::map<std::pair<ir::Expr, Side>, isl::set> translated;
 };
 

@@ -18,8 +18,9 @@ void addUses(const Stmt &stmt, VariableSet &live) {
 
 } // namespace
 
-Liveness::Liveness(const Block &block, VariableSet untracked, const VariableSet &liveAtExit)
-    : untracked(std::move(untracked)) {
+Liveness::Liveness(const Block &block, VariableSet untracked, const VariableSet &liveAtExit,
+                   bool needsEveryStore)
+    : untracked(std::move(untracked)), needsEveryStore(needsEveryStore) {
   do {
     grew = false;
     atEntry = before(block, liveAtExit, {.onContinue = liveAtExit});
@@ -85,7 +86,7 @@ void Liveness::stepBack(const Stmt &stmt, VariableSet &live, const JumpTargets &
 }
 
 void Liveness::stepBackOverStore(const Stmt &stmt, const Variable &stored, VariableSet &live) {
-  if (isTracked(stored) && live.erase(stored) == 0)
+  if (isTracked(stored) && live.erase(stored) == 0 && !needsEveryStore)
     return;
   needed.insert(stmt.get());
   const auto *assignment = stmt->as<Assign>();
@@ -107,6 +108,8 @@ void Liveness::stepBackOverLoop(const Stmt &stmt, VariableSet &live, const JumpT
   if (!neverRepeats)
     grow(head, atTop);
   live = loop && !loop->testsFirst ? atTop : head;
+  if (!loop)
+    live.erase(stmt->as<For>()->counter);
 }
 
 } // namespace hmppc::analysis

@@ -1,14 +1,16 @@
 #include "hmppc/Analysis/ParameterUses.h"
 
-#include "Accesses.h"
+#include "ClosedForms.h"
+#include "Footprints.h"
+#include "StoredIntegers.h"
+#include "Tables.h"
 #include "hmppc/Analysis/Coverage.h"
 #include "hmppc/Analysis/Satisfiable.h"
 #include "hmppc/Analysis/Strides.h"
 #include "hmppc/IR/Build.h"
-#include "hmppc/IR/Loops.h"
-#include "hmppc/IR/Simplify.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 namespace hmppc::analysis {
 
@@ -38,75 +40,112 @@ bool isOverwritten(const Parameter &parameter, Block body, const Context &contex
   return writesBeforeReading(body, parameter.variable, context);
 }
 
-/// The access in the iteration where it probably goes farthest. Any iteration would be sound.
-std::optional<Reach> farthestReach(const Access &access, const Parameter &parameter,
-                                   const PointsTo &pointsTo) {
-  const Position &position = access.position;
-  Expr last = position.offset.toExpr(longType());
-  Expr condition = allOf(access.domain);
-  Expr declared = convert(parameter.declaredRows, longType());
-  Expr isBeyond =
-      position.isReshaped
-          ? lessEqual(multiply(declared, elementCount(parameter.variable->type->element)), last)
-          : lessEqual(declared, position.subscripts.front().toExpr(longType()));
-  for (const For &loop : llvm::reverse(access.headers)) {
-    auto slope = Polynomial::of(last).coefficientOf(loop.counter);
-    bool falls = slope && slope->isConstant() && slope->constant() < 0;
-    Substitution end{{loop.counter, falls == (loop.step > 0) ? loop.begin : lastCounter(loop)}};
-    for (Expr *expr : {&last, &condition, &isBeyond})
-      *expr = simplify(substitute(*expr, end));
-  }
-  auto isIntegerParameter = [&](const Variable &variable) {
-    return pointsTo.isParameter(variable) && variable->type->isInteger();
-  };
-  Expr whole = allOf({condition, last});
-  bool isPlain = !mayTrap(whole) && llvm::all_of(freeVariables(whole), isIntegerParameter);
-  walk(whole, [&](const Expr &part) {
-    const auto *node = part->as<Binary>();
-    isPlain &=
-        part->type->isInteger() && !part->is<MathCall>() && !(node && node->op >= BinaryOp::Min);
+/// Whether the body is sure to go beyond the declared extents for some values of its parameters.
+bool mayExceedDeclarator(const Parameter &parameter, const ParameterUse &use) {
+  Expr declared = multiply(convert(parameter.declaredRows, longType()),
+                           elementCount(parameter.variable->type->element));
+  return llvm::any_of(use.touched, [&](const Span &span) {
+    return maySatisfy({span.condition, lessEqual(declared, span.last)});
   });
-  if (!isPlain || !maySatisfy({condition, isBeyond}))
-    return std::nullopt;
-  return Reach{condition, last};
 }
 
-bool mayHaveWrapped(const Position &position) {
-  return llvm::any_of(position.subscripts,
-                      [](const Polynomial &subscript) { return subscript.mayHaveWrapped(); });
+/// `p < end` and `end - p` take two parameters to point into one array, but each gets a buffer.
+void noteComparison(const Binary &node, const Location &location, const PointsTo &pointsTo,
+                    std::vector<ParameterUse> &uses) {
+  auto usesOf = [&](const Expr &pointer) {
+    VariableSet objects =
+        pointsTo.objectsAt(makeExpr(pointer->type->element, Index{pointer, constant(0)}));
+    std::vector<ParameterUse *> found;
+    for (ParameterUse &use : uses)
+      if (objects.contains(use.parameter))
+        found.push_back(&use);
+    return found;
+  };
+  std::vector<ParameterUse *> left = usesOf(node.left);
+  std::vector<ParameterUse *> right = usesOf(node.right);
+  if (left.empty() || right.empty() || (left.size() == 1 && left == right))
+    return;
+  for (ParameterUse *use : llvm::concat<ParameterUse *>(left, right))
+    use->footprint.reset();
+  if (llvm::any_of(left, [&](ParameterUse *use) { return llvm::is_contained(right, use); }))
+    return;
+
+  // `in == out` is sound if equal pointers make the runtime see an overlap, and run the original.
+  auto isParameter = [&](const Expr &side) {
+    return pointsTo.isParameter(referencedVariable(side));
+  };
+  auto disturbs = [](const ParameterUse *writer, const ParameterUse *other) {
+    return writer->isWritten && (other->isRead || other->isWritten);
+  };
+  if (node.op >= BinaryOp::Equal && isParameter(node.left) && isParameter(node.right) &&
+      (disturbs(left[0], right[0]) || disturbs(right[0], left[0])))
+    return;
+  left[0]->comparedWith = right[0]->parameter;
+  left[0]->comparedAt = location.isKnown() ? location : left[0]->parameter->location;
 }
 
-void keepFarther(std::vector<Reach> &reaches, const Reach &reach) {
-  for (Reach &known : reaches) {
-    Polynomial gain = Polynomial::of(reach.last) - Polynomial::of(known.last);
-    if (gain.isConstant() && sameExpr(known.condition, reach.condition)) {
-      known = gain.constant() > 0 ? reach : known;
-      return;
-    }
+void noteComparisons(const Block &body, const PointsTo &pointsTo, std::vector<ParameterUse> &uses) {
+  walk(body, [&](const Stmt &stmt) {
+    auto check = [&](const Expr &expr) {
+      const auto *node = expr->as<Binary>();
+      if (node && node->left->type->isPointer() && node->op <= BinaryOp::NotEqual)
+        noteComparison(*node, stmt->location, pointsTo, uses);
+    };
+    forEachOperand(stmt, [&](const Expr &operand) { walk(operand, check); });
+  });
+}
+
+std::vector<ParameterUse> usesOverScalars(const Function &function) {
+  PointsTo pointsTo(function);
+  Context context(pointsTo, nullptr);
+  Block body = inClosedForm(function);
+  pointsTo.learn(body);
+  AccessList list = collectAccesses(body, context);
+  std::vector<ParameterUse> uses;
+  for (const Parameter &parameter : function.parameters) {
+    ParameterUse &use = uses.emplace_back(ParameterUse{parameter.variable});
+    for (const Access &access : list.accesses)
+      if (access.object == parameter.variable)
+        (access.isWrite() ? use.isWritten : use.isRead) = true;
   }
-  reaches.push_back(reach);
+  findFootprints(body, list, pointsTo, uses);
+  for (auto [parameter, use] : llvm::zip_equal(function.parameters, uses))
+    if (parameter.isTable)
+      describeTable(body, list, pointsTo, uses, use);
+  noteComparisons(body, pointsTo, uses);
+  for (auto [parameter, use] : llvm::zip_equal(function.parameters, uses)) {
+    use.isOverwritten = use.isWritten && parameter.declaredRows &&
+                        !mayExceedDeclarator(parameter, use) &&
+                        isOverwritten(parameter, body, context);
+    if (use.isRead && !use.filled.empty() && !writesBeforeReading(body, use.parameter, context))
+      use.filled.clear();
+  }
+  return uses;
 }
 
 } // namespace
 
 std::vector<ParameterUse> parameterUses(const Function &function) {
-  PointsTo pointsTo(function);
-  Context context(pointsTo, nullptr);
-  AccessList list = collectAccesses(function.body, context);
-  std::vector<ParameterUse> uses;
-  for (const Parameter &parameter : function.parameters) {
-    ParameterUse &use = uses.emplace_back(ParameterUse{parameter.variable});
-    for (const Access &access : list.accesses) {
-      if (access.object != parameter.variable)
-        continue;
-      (access.isWrite() ? use.isWritten : use.isRead) = true;
-      if (parameter.declaredRows && access.isCertain && access.position.isKnown &&
-          !mayHaveWrapped(access.position))
-        if (auto reach = farthestReach(access, parameter, pointsTo))
-          keepFarther(use.reaches, *reach);
-    }
-    use.isOverwritten = use.isWritten && parameter.declaredRows && use.reaches.empty() &&
-                        isOverwritten(parameter, function.body, context);
+  std::vector<ParameterUse> uses = usesOverScalars(function);
+  // Stored integers come second, because the host cannot read them at every call.
+  auto needsBounds = [&](size_t index) {
+    return uses[index].parameter->type->isPointer() && !uses[index].footprint &&
+           !function.parameters[index].declaredRows;
+  };
+  if (llvm::none_of(llvm::seq(uses.size()), needsBounds))
+    return uses;
+  auto [named, integers] = nameStoredIntegers(function, uses);
+  if (integers.empty())
+    return uses;
+  std::vector<ParameterUse> wider = usesOverScalars(named);
+  for (size_t index : llvm::seq(uses.size())) {
+    // The reads that got names are missing from the new footprint.
+    bool holdsOne = llvm::is_contained(
+        llvm::map_range(integers, std::mem_fn(&StoredInteger::parameter)), index);
+    if (!needsBounds(index) || holdsOne || !wider[index].footprint)
+      continue;
+    uses[index] = std::move(wider[index]);
+    uses[index].storedIntegers = integers;
   }
   return uses;
 }

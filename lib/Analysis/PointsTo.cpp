@@ -1,5 +1,6 @@
 #include "hmppc/Analysis/PointsTo.h"
 
+#include "ExternalAccesses.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Walk.h"
 
@@ -76,6 +77,11 @@ VariableSet PointsTo::objectsWritten(const Block &block) const {
   walk(block, [&](const Stmt &stmt) {
     if (const auto *assignment = stmt->as<Assign>())
       objects.merge(objectsAt(assignment->place));
+    if (const auto *primitive = stmt->as<Primitive>(); primitive && !primitive->operands.empty())
+      objects.merge(pointees(primitive->operands.front()));
+    if (const Call *call = externalCallIn(stmt))
+      for (const CallOperand &operand : operandsOf(*call, *this))
+        objects.merge(operand.isWritten ? pointees(operand.pointer) : VariableSet());
   });
   return objects;
 }
@@ -87,9 +93,15 @@ VariableSet PointsTo::objectsRead(const Block &block) const {
     if (const auto *assignment = stmt->as<Assign>()) {
       forEachAddressRead(assignment->place, note);
       forEachRead(assignment->value, note);
+    } else if (const auto *primitive = stmt->as<Primitive>()) {
+      for (const Expr &operand : primitive->operands)
+        objects.merge(operand->type->isPointer() ? pointees(operand) : VariableSet());
     } else {
       forEachOperand(stmt, [&](const Expr &operand) { forEachRead(operand, note); });
     }
+    if (const Call *call = externalCallIn(stmt))
+      for (const CallOperand &operand : operandsOf(*call, *this))
+        objects.merge(pointees(operand.pointer));
   });
   return objects;
 }

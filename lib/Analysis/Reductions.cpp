@@ -1,10 +1,14 @@
 #include "hmppc/Analysis/Reductions.h"
 
+#include "hmppc/Analysis/Elements.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Walk.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <limits>
 
 namespace hmppc::analysis {
 
@@ -20,6 +24,16 @@ Expr unconverted(Expr expr) {
     expr = conversion->operand;
   }
   return expr;
+}
+
+Expr extremeOf(const Type &type, bool greatest) {
+  if (type->isFloating()) {
+    double infinity = std::numeric_limits<double>::infinity();
+    return makeExpr(type, FloatingConstant{greatest ? infinity : -infinity});
+  }
+  if (!type->isSigned)
+    return constant(greatest ? -1 : 0, type);
+  return constant(greatest ? llvm::maxIntN(type->bits) : llvm::minIntN(type->bits), type);
 }
 
 class Recogniser {
@@ -61,6 +75,9 @@ private:
     Expr value = unconverted(converted);
     if (isTotal(value))
       return true;
+    if ((op == ReduceOp::And || op == ReduceOp::Or) && value->is<Convert>() &&
+        value->type->isFloating() && value->as<Convert>()->operand->is<Binary>())
+      return accumulates(value->as<Convert>()->operand);
     auto combines = [&](const Expr &partial, const Expr &term) {
       return accumulates(partial) && !mentions(term, total);
     };
@@ -125,8 +142,54 @@ private:
 
 } // namespace
 
+Expr identityOf(ReduceOp op, const Type &type) {
+  switch (op) {
+  case ReduceOp::Multiply:
+  case ReduceOp::And:
+    return constant(1, type);
+  case ReduceOp::BitAnd:
+    return constant(-1, type);
+  case ReduceOp::Min:
+  case ReduceOp::Max:
+    return extremeOf(type, op == ReduceOp::Min);
+  default:
+    // Adding it leaves even the sign of a zero alone.
+    return type->isFloating() ? makeExpr(type, FloatingConstant{-0.0}) : constant(0, type);
+  }
+}
+
 Stmt findOtherUse(const Block &body, const Reduction &reduction) {
   return Recogniser(reduction).findOtherUse(body);
+}
+
+std::optional<ReduceOp> findOperator(const Block &body, const Variable &total) {
+  // A directive may vouch for a helper, or for a total that passes through a narrower type.
+  bool isDoubtful = false;
+  walkExprs(body, [&](const Expr &expr) {
+    bool narrows = expr->is<Convert>() && expr->type->bits < total->type->bits;
+    isDoubtful |= (expr->is<Call>() || narrows) && mentions(expr, total);
+  });
+  using enum ReduceOp;
+  for (ReduceOp op : {Add, Multiply, BitAnd, BitOr, BitXor, And, Or}) {
+    bool suitsType = isNumber(total->type) || (op != Add && op != Multiply && op != BitXor);
+    if (!isDoubtful && suitsType && !findOtherUse(body, {op, total}))
+      return op;
+  }
+  return std::nullopt;
+}
+
+std::vector<Reduction> findReductions(const Block &body, bool mayReorderTerms) {
+  VariableChanges changes = changesIn(body);
+  std::vector<Reduction> reductions;
+  for (const Variable &total : freeVariables(body)) {
+    if (!changes.assigned.contains(total) || changes.addressTaken.contains(total) ||
+        !isNumber(total->type) || (total->type->isFloating() && !mayReorderTerms))
+      continue;
+    // Truth values need to know whether any iteration makes an update.
+    if (auto op = findOperator(body, total); op && *op != ReduceOp::And && *op != ReduceOp::Or)
+      reductions.push_back({*op, total});
+  }
+  return reductions;
 }
 
 } // namespace hmppc::analysis

@@ -12,7 +12,6 @@ namespace {
 
 /// Constant strides below this are read as interleaving, not as rows.
 constexpr int64_t shortestConstantRow = 64;
-constexpr int64_t nearbyStride = 4;
 
 int64_t leadingCoefficient(const Polynomial &polynomial) {
   for (const Polynomial::Term &term : polynomial.terms())
@@ -53,13 +52,16 @@ std::vector<Polynomial> rowLengths(const std::vector<Polynomial> &subscripts,
     return std::pair(length.degree(), leadingCoefficient(length));
   };
   std::vector<Polynomial> lengths;
+  const VariableSet isCounter(counters.begin(), counters.end());
   for (const Polynomial &subscript : subscripts) {
-    for (const Variable &counter : counters) {
+    std::vector<Variable> used = freeVariables(subscript.toExpr(longType()));
+    std::erase_if(used, [&](const Variable &variable) { return !isCounter.contains(variable); });
+    for (const Variable &counter : used) {
       auto stride = subscript.coefficientOf(counter);
       if (!stride || (stride->isConstant() && std::abs(stride->constant()) < shortestConstantRow))
         continue;
       Polynomial length = leadingCoefficient(*stride) < 0 ? *stride * -1 : *stride;
-      bool varies = std::ranges::any_of(counters, [&](const Variable &other) {
+      bool varies = std::ranges::any_of(used, [&](const Variable &other) {
         return length.coefficientOf(other) != Polynomial(0);
       });
       if (!varies && std::ranges::find(lengths, length) == lengths.end())

@@ -47,8 +47,14 @@ public:
   /// May `factor` iterations of the outermost loop share their inner loops?
   Verdict jamming(int64_t factor, Asker asker);
 
+  /// Does every dependence lead to a greater sum of the band's counters, each times its weight?
+  Verdict wavefront(const std::vector<int64_t> &weights);
+
   /// May the outermost loop run its statements before `position` for all iterations first?
   Verdict cutting(size_t position, Asker asker);
+
+  /// Is it proved that the statements before `position` meet the others only within an iteration?
+  Verdict separation(size_t position);
 
 private:
   class Solver;

@@ -17,6 +17,12 @@ VariableSet addressedVariables(const ir::Block &block);
 /// Those whose value may differ from the one they were declared with.
 VariableSet changingVariables(const ir::Block &block);
 
+/// By a `Declare`; counters are not among them.
+VariableSet declaredVariables(const ir::Block &block);
+/// The counters and the variables that `block` declares, and those that it may change.
+VariableSet varyingVariables(const ir::Block &block);
+bool mentionsAny(const ir::Expr &expr, const VariableSet &variables);
+
 bool isPlace(const ir::Expr &expr);
 bool isAggregate(const ir::Type &type);
 /// Whether each thread of a GPU can have a variable of this type.
@@ -35,6 +41,8 @@ bool readsThroughPointer(const ir::Expr &expr);
 
 /// Whether evaluating `expr` where the program did not might fault or not end.
 bool mayTrap(const ir::Expr &expr);
+/// The same for a call or a division itself, whatever evaluating its operands may do.
+bool mayTrapByItself(const ir::Expr &expr);
 
 /// Whether control can enter or leave `block` other than at its ends.
 bool hasOpenJumps(const ir::Block &block);

@@ -9,8 +9,9 @@ namespace hmppc::analysis {
 /// Which scalars hold a value that may still matter. A value that feeds only dead values is dead.
 class Liveness {
 public:
-  /// `untracked` variables are taken to be always live.
-  Liveness(const ir::Block &block, VariableSet untracked, const VariableSet &liveAtExit = {});
+  /// `untracked` variables are taken to be always live. With `needsEveryStore`, no read is dead.
+  Liveness(const ir::Block &block, VariableSet untracked, const VariableSet &liveAtExit = {},
+           bool needsEveryStore = false);
 
   bool isLiveAtEntry(const ir::Variable &variable) const;
   bool isLiveAfterLoop(const ir::Stmt &loop, const ir::Variable &variable) const;
@@ -32,6 +33,7 @@ private:
   bool isTracked(const ir::Variable &variable) const;
 
   VariableSet untracked;
+  bool needsEveryStore;
   VariableSet atEntry;
   std::map<const ir::StmtNode *, VariableSet> atLoopHead;
   std::map<const ir::StmtNode *, VariableSet> afterLoop;

@@ -5,6 +5,9 @@
 
 namespace hmppc::analysis {
 
+/// In elements: neighbouring iterations that lie no further apart still share a line of memory.
+constexpr int64_t nearbyStride = 4;
+
 /// For each loop of the band that starts at `loop`, how well its neighbouring iterations stay on
 /// neighbouring elements. Higher is better, and positive means that most accesses do.
 std::vector<int> contiguity(const ir::Stmt &loop, const Context &context);
