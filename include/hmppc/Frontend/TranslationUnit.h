@@ -8,15 +8,38 @@
 
 namespace hmppc::frontend {
 
-/// A codelet label whose function is defined in this file.
+/// What holds where directives are silent.
+struct Defaults {
+  bool arraysAreInputs = false; ///< `--default-io=in`
+};
+
+/// An array to which nothing in this file gives a size. Its footprint may yet do so.
+struct UnsizedArray {
+  size_t parameter = 0;
+  Refusal refusal;
+  /// A directive in another file may give the size, so the codelet is compiled in any case.
+  bool mayBeSizedElsewhere = false;
+};
+
+/// Arithmetic on `float`s that C's conversions turn into `double`, where nothing says that is
+/// meant.
+struct Promotion {
+  Location location;
+  std::string cause;
+  std::vector<FixIt> fixes; ///< None if one would have to change a macro.
+};
+
+/// A codelet label whose function is defined in this file, or a region.
 struct Codelet {
   std::string label;
   Location location;
   std::vector<Target> targets; ///< From `target=`, in order. Empty if it is not given.
   /// The formals in order, then the hidden arguments; or why the codelet stays on the host.
   std::variant<ir::Function, Refusal> body;
-  /// Why it stays on the host unless a directive in another file helps. It is compiled anyway.
-  std::optional<Refusal> doubt;
+  std::vector<UnsizedArray> unsized;
+  bool isRegion = false;
+  bool sharesBuffers = false; ///< With a group, or through mirrors.
+  std::vector<Promotion> promotions;
 };
 
 /// What became of a codelet.
@@ -44,10 +67,10 @@ public:
   virtual HostSources rewriteHost(const std::vector<CodeletOutcome> &outcomes) const = 0;
 };
 
-/// Parses a C file under the preprocessor and language options of the user's compiler. Null if the
-/// file has no directives, or after an error.
+/// Parses a C or C++ file under the preprocessor and language options of the user's compiler. Null
+/// if the file has no directives, or after an error.
 std::unique_ptr<TranslationUnit> parseC(const std::string &path,
                                         const std::vector<std::string> &compilerArguments,
-                                        Diagnostics &diagnostics);
+                                        const Defaults &defaults, Diagnostics &diagnostics);
 
 } // namespace hmppc::frontend

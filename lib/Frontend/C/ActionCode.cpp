@@ -1,8 +1,9 @@
 #include "ActionCode.h"
 
-#include "CodeletCode.h"
-#include "HostMemory.h"
+#include "DirectiveCode.h"
+#include "Quiet.h"
 
+#include <clang/Basic/LangOptions.h>
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -13,10 +14,10 @@ namespace {
 using directive::HostKind;
 using llvm::formatv;
 
-enum class Binding { None, ToStatement, ToLoop };
+enum class PragmaReach { None, Statement, Loop };
 
 /// Whether another tool's pragma applies to what follows it.
-Binding bindingOf(const Pragma &pragma) {
+PragmaReach reachOf(const Pragma &pragma) {
   static constexpr llvm::StringLiteral loopWords[] = {
       "for", "simd", "loop", "taskloop", "distribute", "unroll", "nounroll", "ivdep", "novector"};
   static constexpr llvm::StringLiteral blockWords[] = {
@@ -28,113 +29,110 @@ Binding bindingOf(const Pragma &pragma) {
     return place < words.size() && llvm::is_contained(list, words[place].text);
   };
   if (pragma.isOurs)
-    return Binding::None;
+    return PragmaReach::None;
   if (has(0, loopWords) || has(1, loopWords) || has(2, loopWords) || has(3, loopWords))
-    return Binding::ToLoop;
-  return has(1, blockWords) && !has(2, standaloneWords) ? Binding::ToStatement : Binding::None;
+    return PragmaReach::Loop;
+  return has(1, blockWords) && !has(2, standaloneWords) ? PragmaReach::Statement
+                                                        : PragmaReach::None;
 }
 
 class ActionWriter {
 public:
   ActionWriter(const HostProgram &program, const TokenLog &log, const Outline &outline,
                SourceEditor &editor, Diagnostics &diagnostics)
-      : program(program), log(log), outline(outline), editor(editor), diagnostics(diagnostics) {}
+      : program(program), log(log), outline(outline), editor(editor), diagnostics(diagnostics),
+        quiet(findQuietStretches(program, log, outline)) {}
 
   std::string run() {
+    for (TokenIndex start : quiet.starts)
+      beginQuiet(start);
     for (const Action &action : program.actions) {
       ++number;
-      if (!action.is(HostKind::Callsite))
+      if (action.is(HostKind::Region))
+        writeRegion(action);
+      else if (!action.is(HostKind::Callsite))
         writeStatement(action);
       else if (!action.label->signature.isVariadic) // It stays on the host in any case.
         writeCallsite(action);
     }
+    for (const auto &[token, text] : llvm::reverse(closings))
+      editor.insertAfter(token, text);
     return definitions;
   }
 
 private:
-  static std::string initialiser(const Argument &argument, const HostMemory &memory) {
-    const directive::ArgumentProperties &properties = argument.properties;
-    return formatv(
-        "{{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}}",
-        argument.formal ? "0" : stringLiteral(argument.name), argument.formal.value_or(0),
-        int(argument.isListed), int(properties.isPreloaded.value_or(false)),
-        enumeratorOf(properties.io), enumeratorOf(properties.transfer),
-        memory.address.empty() ? "0" : "(" + memory.address + ")", int(memory.isAddressInferred),
-        memory.elements.empty() ? "HMPPRT_UNKNOWN_SIZE" : memory.elements,
-        int(memory.isSizeInferred));
+  std::string literalOf(const Action &action) const {
+    return directiveLiteral(action, quiet.calls.contains(&action), program, outline, diagnostics);
   }
 
-  std::vector<std::string> argumentInitialisers(const Action &action) const {
-    std::vector<std::string> list;
-    if (action.listsAll)
-      list.push_back(initialiser({.name = "*", .isListed = true}, {}));
-    std::vector<Argument> arguments = action.arguments;
-    if (action.is(HostKind::Callsite))
-      inheritPreloaded(*action.label, arguments);
-    for (Argument &argument : arguments) {
-      HostMemory memory = findHostMemory(action, argument, program, outline, diagnostics);
-      argument.isListed &= action.is(HostKind::AdvancedLoad) || action.is(HostKind::DelegatedStore);
-      list.push_back(initialiser(argument, memory));
-    }
-    return list;
+  /// C89 has no statements before declarations.
+  std::string asDeclaration(const std::string &call) const {
+    if (log.language().CPlusPlus)
+      return call + ";";
+    return formatv("int hmpp_done_{0} __attribute__((__unused__)) = ({1}, 0);", number, call);
   }
 
-  static void inheritPreloaded(const Label &label, std::vector<Argument> &arguments) {
-    for (unsigned formal = 0; formal < label.properties.size(); ++formal) {
-      if (!label.properties[formal].isPreloaded.value_or(false))
-        continue;
-      auto own = llvm::find_if(arguments, [&](const Argument &a) { return a.formal == formal; });
-      Argument &argument = own == arguments.end() ? arguments.emplace_back() : *own;
-      argument.formal = formal;
-      argument.properties.isPreloaded = argument.properties.isPreloaded.value_or(true);
-    }
+  void beginQuiet(TokenIndex start) {
+    ++number;
+    std::string call = "hmpprt_begin_quiet()";
+    std::string text = outline.statementAt(start)->isDeclaration ? asDeclaration(call) : call + ";";
+    auto first = llvm::partition_point(log.pragmas, [&](auto &p) { return p.nextToken < start; });
+    if (first != log.pragmas.end() && first->nextToken == start)
+      editor.insertBeforePragma(first - log.pragmas.begin(), text);
+    else
+      editor.insertLineBefore(start, text);
   }
 
-  /// A pointer to a `hmpprt_directive`. It is valid C89 only under `__extension__`.
-  std::string directiveLiteral(const Action &action) const {
-    const directive::HostDirective &directive = action.directive();
-    const Label *label = action.label;
-    std::vector<std::string> arguments = argumentInitialisers(action);
-    bool isAsynchronous =
-        directive.isAsynchronous || (action.is(HostKind::Callsite) && label->isAsynchronous);
-    return formatv("&(hmpprt_directive){{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}}",
-                   positionInitialiser(directive.location), stringLiteral(directive.group.text),
-                   stringLiteral(directive.label.text),
-                   label && label->signature.definition ? "&" + descriptorName(*label) : "0",
-                   int(isAsynchronous), arguments.size(),
-                   arguments.empty() ? "0"
-                                     : "(hmpprt_argument[]){" + llvm::join(arguments, ", ") + "}",
-                   label ? stringLiteral(label->signature.name) : "0");
-  }
+  /// Where a directive's code goes, so that the statement that follows keeps its place under its
+  /// `if`, loop or pragma.
+  struct Anchor {
+    size_t pragma = 0;
+    bool needsBraces = false;
+  };
 
-  /// The statement that follows keeps its place under its `if`, loop or pragma.
-  void writeStatement(const Action &action) {
-    std::string call =
-        formatv("__extension__ hmpprt_{0}({1})", directive::keywordOf(action.directive().kind),
-                directiveLiteral(action));
+  Anchor anchorOf(const Action &action) const {
     const StatementPlace &statement = action.statement;
-    size_t anchor = action.placed->pragma;
-    bool needsBraces = !statement.isInBlock;
-    for (size_t other : llvm::reverse(llvm::seq(anchor))) {
+    Anchor anchor{action.placed->pragma, !statement.isInBlock};
+    for (size_t other : llvm::reverse(llvm::seq(action.placed->pragma))) {
       if (log.pragmas[other].nextToken != action.placed->nextToken)
         break;
-      Binding binding = bindingOf(log.pragmas[other]);
-      if (binding == Binding::ToLoop && statement.isLoop)
-        anchor = other;
-      else if (binding == Binding::ToStatement)
-        needsBraces = !statement.isBlockEnd && !statement.isDeclaration;
+      PragmaReach reach = reachOf(log.pragmas[other]);
+      if (reach == PragmaReach::Loop && statement.isLoop)
+        anchor.pragma = other;
+      else if (reach == PragmaReach::Statement)
+        anchor.needsBraces = !statement.isBlockEnd && !statement.isDeclaration;
     }
+    return anchor;
+  }
 
+  void writeStatement(const Action &action) {
+    std::string call = formatv("__extension__ hmpprt_{0}({1})",
+                               directive::keywordOf(action.directive().kind), literalOf(action));
+    // The other clauses may make no sense when the condition is false.
+    if (const std::optional<directive::HostExpression> &condition = action.directive().condition)
+      call = formatv("(({0}) ? {1} : (void)0)", directive::spell(condition->written), call).str();
+    const StatementPlace &statement = action.statement;
+    Anchor anchor = anchorOf(action);
     std::string text = call + (statement.isCase ? "; __attribute__((__fallthrough__));" : ";");
-    if (statement.isDeclaration && !needsBraces) // C89 has no statements before declarations.
-      text = formatv("int hmpp_done_{0} __attribute__((__unused__)) = ({1}, 0);", number, call);
-    editor.insertBeforePragma(anchor, needsBraces ? "{ " + text : text);
-    if (needsBraces)
-      editor.insertAfter(statement.lastToken, " }");
+    if (anchor.needsBraces) {
+      text = "{ " + text;
+      closings.emplace_back(statement.lastToken, " }");
+    } else if (statement.isDeclaration) {
+      text = asDeclaration(call);
+    }
+    editor.insertBeforePragma(anchor.pragma, text);
+  }
+
+  void writeRegion(const Action &action) {
+    RegionText text = wrapRegion(*action.label->region, literalOf(action), number);
+    editor.insertBeforePragma(anchorOf(action).pragma, text.before);
+    closings.emplace_back(action.statement.lastToken, text.after);
   }
 
   void writeCallsite(const Action &action) {
     const Signature &signature = action.label->signature;
+    if (signature.cxx)
+      return writeCxxCallsite(action, *signature.cxx);
     std::vector<Parameter> formals = signature.formals;
     if (!signature.areFormalsKnown)
       for (const Actual &actual : action.calls.front().actuals)
@@ -150,10 +148,22 @@ private:
     editor.insertLineBefore(outline.functionAround(action.placed->nextToken)->first, head + ";");
     definitions += "\n" + head + " {\n" + forwardingBody(signature, formals) + "}\n";
 
-    std::string first = "__extension__ " + directiveLiteral(action) + (formals.empty() ? "" : ", ");
+    std::string first = "__extension__ " + literalOf(action) + (formals.empty() ? "" : ", ");
     for (const Call &call : action.calls) {
       editor.replace(call.calleeToken, name);
       editor.insertAfter(call.openingParenthesis, first);
+    }
+  }
+
+  void writeCxxCallsite(const Action &action, const CxxFunction &function) {
+    std::string callee = function.callee(literalOf(action));
+    for (const Call &call : action.calls) {
+      for (TokenIndex token = call.qualifierToken; token <= call.calleeToken; ++token)
+        editor.replace(token, token == call.calleeToken ? callee : "");
+      for (auto [index, actual] : llvm::enumerate(call.actuals))
+        if (actual.isDefault)
+          editor.insertAfter(call.closingParenthesis - 1,
+                             (index == 0 ? "" : ", ") + directive::spell(actual.text.written));
     }
   }
 
@@ -180,7 +190,9 @@ private:
   const Outline &outline;
   SourceEditor &editor;
   Diagnostics &diagnostics;
+  QuietStretches quiet;
   std::string definitions;
+  std::vector<std::pair<TokenIndex, std::string>> closings; ///< Outermost first.
   unsigned number = 0;
 };
 

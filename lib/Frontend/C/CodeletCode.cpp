@@ -1,8 +1,6 @@
 #include "CodeletCode.h"
 
-#include "hmppc/IR/Build.h"
-#include "hmppc/IR/Print.h"
-#include "hmppc/IR/Walk.h"
+#include "Describe.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -18,182 +16,163 @@ std::string load(const Parameter &formal, size_t index) {
                  formal.isArray ? "void **" : declaration(formal.passedType, "*"), index);
 }
 
+std::string descriptorName(const Label &label) {
+  return "hmpp_codelet_" + label.symbol;
+}
+
+std::string getterHead(const Label &label) {
+  return "static __inline__ __attribute__((__unused__)) const hmpprt_codelet *hmpp_get_" +
+         label.symbol + "(void)";
+}
+
 class DescriptorWriter {
 public:
   DescriptorWriter(const DefinedCodelet &codelet, const CodeletOutcome &outcome)
       : codelet(codelet), label(codelet.label), signature(label.signature), outcome(outcome) {}
 
-  std::string run() const {
+  std::string run() {
     bool hasCode = !outcome.codeSymbol.empty();
-    std::string parameters = parameterTable();
-    std::string text = describeFunction() + originalFunction() + parameters;
-    if (hasCode)
-      text += "extern const hmpprt_code " + outcome.codeSymbol + ";\n";
-    text +=
-        formatv("static const hmpprt_codelet {0} = {{\n"
-                "    {1}, \"\", {2}, {3}, {4}, {5}, {6}, {7},\n"
-                "    hmpp_describe_{8}, hmpp_original_{8}, {9}, {10}, {11}};\n",
-                descriptorName(label), positionInitialiser(label.location),
-                stringLiteral(label.name), stringLiteral(signature.name), signature.formals.size(),
-                codelet.hidden.size(), parameters.empty() ? "0" : "hmpp_parameters_" + label.symbol,
-                signature.resultBytes, label.symbol, hasCode ? "&" + outcome.codeSymbol : "0",
-                int(signature.isStatic), hasCode ? stringLiteral(codelet.digest) : "0");
-    // The first priority that is open to programs, whose own constructors may hold directives.
-    return text + formatv("\n__attribute__((__constructor__(101))) static void "
-                          "hmpp_register_{0}(void) {{\n  hmpprt_register(&{1});\n}\n",
-                          label.symbol, descriptorName(label))
-                      .str();
+    text = writeBindAndDescribe(codelet, outcome);
+    std::vector<std::string> fields = {positionInitialiser(label.location),
+                                       stringLiteral(label.group),
+                                       stringLiteral(label.name),
+                                       stringLiteral(signature.name),
+                                       std::to_string(signature.formals.size()),
+                                       std::to_string(codelet.hidden.size()),
+                                       defineParameters(),
+                                       std::to_string(signature.resultBytes),
+                                       nameOf("bind"),
+                                       nameOf("describe"),
+                                       defineOriginal(),
+                                       hasCode ? "&" + outcome.codeSymbol : "0",
+                                       signature.isStatic ? "1" : "0",
+                                       hasCode ? stringLiteral(codelet.digest) : "0",
+                                       defineClause(label.condition, "cond", "int", "!!"),
+                                       defineClause(label.device, "device", "long", "(long)")};
+    text += formatv("static const hmpprt_codelet {0} = {{\n    {1}};\n", descriptorName(label),
+                    llvm::join(fields, ", "));
+    text += constructor(label.symbol, "hmpprt_register(&" + descriptorName(label) + ")");
+    // The clauses may name what the function's namespaces hold.
+    return (hasCode ? "\nextern const hmpprt_code " + outcome.codeSymbol + ";\n" : "") +
+           signature.namespaces.around(text) +
+           formatv("\n{0} {{\n  return &{1}{2};\n}\n", getterHead(label),
+                   signature.namespaces.qualifier(), descriptorName(label))
+               .str();
   }
 
 private:
-  std::string describeFunction() const {
-    std::string text = "\n__extension__ static void hmpp_describe_" + label.symbol +
-                       "(void **hmpp_values, long *hmpp_elements) {\n";
-    std::string statements = "  (void)hmpp_values;\n  (void)hmpp_elements;\n";
-    for (auto [number, hidden] : llvm::enumerate(codelet.hidden)) {
-      size_t index = signature.formals.size() + number;
-      std::string holder = hidden.name;
-      if (hidden.isArray) {
-        holder = formatv("hmpp_address_{0}", index);
-        text += formatv("  static const volatile void *{0} = &{1};\n", holder, hidden.name);
-        statements += setElements(index, productOf(*hidden.declaredSize));
-      }
-      statements += formatv("  hmpp_values[{0}] = (void *)&{1};\n", index, holder);
-    }
-
-    auto valueOf = [&](unsigned index) {
-      const Parameter &formal = signature.formals[index];
-      return (formal.isArray ? "(" + formal.exactType + ")" : "") + load(formal, index);
-    };
-    for (auto [index, formal] : llvm::enumerate(signature.formals)) {
-      std::optional<SizeFormula> size = label.sizeOf(index);
-      if (!size)
-        continue;
-      // The user's compiler may find fault with a size, and should then point at it.
-      const Location &origin = size->extents.front().front().location;
-      if (!label.properties[index].size.empty() && origin.isKnown())
-        statements += lineMarker(origin.line, *origin.file);
-      statements += setElements(index, *productOf(*size, valueOf));
-      if (label.properties[index].size.empty() && index < outcome.uses.size())
-        for (const ir::Reach &reach : outcome.uses[index].reaches)
-          statements += extendTo(index, reach);
-    }
-    return text + statements + "}\n";
+  std::string nameOf(llvm::StringRef part) const {
+    return ("hmpp_" + part + "_" + label.symbol).str();
   }
 
-  /// C lets a body go beyond the outermost extent that its declarator states.
-  std::string extendTo(size_t index, const ir::Reach &reach) const {
-    ir::Expr values = ir::reference(
-        ir::makeVariable("hmpp_values", ir::pointerTo(ir::pointerTo(ir::voidType()))));
-    ir::Substitution loads;
-    for (auto [position, use] : llvm::enumerate(outcome.uses)) {
-      const ir::Variable &variable = use.parameter;
-      ir::Expr address =
-          ir::convert(ir::index(values, ir::constant(position)), ir::pointerTo(variable->type));
-      loads[variable] = ir::index(address, ir::constant(0));
-    }
-    return formatv(
-        "  if (({1}) && hmpp_elements[{0}] <= ({2}))\n    hmpp_elements[{0}] = ({2}) + 1;\n", index,
-        ir::toString(substitute(reach.condition, loads)),
-        ir::toString(substitute(reach.last, loads)));
-  }
+  // Each of these gives the name of what it defines, or a null pointer.
 
-  static std::string setElements(size_t index, const std::string &elements) {
-    return formatv("  hmpp_elements[{0}] = {1};\n", index, elements);
-  }
-
-  std::string originalFunction() const {
+  std::string defineOriginal() {
+    if (label.region)
+      return "0";
     std::vector<std::string> values;
     for (auto [index, formal] : llvm::enumerate(signature.formals))
       values.push_back(load(formal, index));
-    std::string call = signature.name + "(" + llvm::join(values, ", ") + ");\n";
-    std::string text = "\n__extension__ static void hmpp_original_" + label.symbol +
-                       "(void *const *hmpp_values, void *hmpp_result) {\n  ";
+    std::string call = signature.cxx ? signature.cxx->callFromValues() + ";\n"
+                                     : signature.name + "(" + llvm::join(values, ", ") + ");\n";
+    text += "\n__extension__ static void " + nameOf("original") +
+            "(void *const *hmpp_values, void *hmpp_result) {\n  ";
     if (signature.resultType == "void")
       text += call + "  (void)hmpp_result;\n";
     else
-      text += declaration(signature.resultType, "hmpp_value") + " = " + call +
-              "  __builtin_memcpy(hmpp_result, &hmpp_value, sizeof hmpp_value);\n";
-    return text + (values.empty() ? "  (void)hmpp_values;\n" : "") + "}\n\n";
+      text += declaration(signature.cxx ? "__typeof__(" + signature.cxx->callFromValues() + ")"
+                                        : signature.resultType,
+                          "hmpp_value") +
+              " = " + call + "  __builtin_memcpy(hmpp_result, &hmpp_value, sizeof hmpp_value);\n";
+    text += values.empty() ? "  (void)hmpp_values;\n}\n\n" : "}\n\n";
+    return nameOf("original");
   }
 
-  std::string usesOf(const Parameter &parameter, size_t index, bool keepsDeclaredSize) const {
-    if (parameter.isConstant)
-      return "HMPPRT_READ";
-    if (index >= outcome.uses.size())
-      return "HMPPRT_READ | HMPPRT_WRITTEN";
-    const ir::ParameterUse &use = outcome.uses[index];
-    std::vector<llvm::StringRef> flags;
-    if (use.isRead)
-      flags.emplace_back("HMPPRT_READ");
-    if (use.isWritten)
-      flags.emplace_back("HMPPRT_WRITTEN");
-    if (use.isOverwritten && keepsDeclaredSize)
-      flags.emplace_back("HMPPRT_OVERWRITTEN");
-    return flags.empty() ? "0" : llvm::join(flags, " | ");
+  std::string defineClause(const std::optional<directive::HostExpression> &expression,
+                           llvm::StringRef clause, llvm::StringRef type,
+                           llvm::StringRef conversion) {
+    if (!expression)
+      return "0";
+    std::optional<SizeFormula> value =
+        withValues({{expression->expanded}, signature.formalsByName}, [&](unsigned index) {
+          const Parameter &formal = signature.formals[index];
+          return (formal.isReference ? "*" : "") +
+                 (formal.isArray ? "(" + formal.exactType + ")" : "") + load(formal, index);
+        });
+    text += formatv("__extension__ static {0} {1}(void *const *hmpp_values) {{\n"
+                    "  (void)hmpp_values;\n{2}  return {3}({4});\n}\n\n",
+                    type, nameOf(clause), markerFor(expression->written), conversion,
+                    directive::spell(value->extents.front()));
+    return nameOf(clause);
   }
 
-  std::string row(const Parameter &parameter, size_t index,
-                  const directive::ArgumentProperties &properties,
-                  const std::string &constantElements) const {
-    return formatv("    {{{0}, {1}, {2}, {3}, {4}, {5}, {6}},\n", stringLiteral(parameter.name),
-                   int(parameter.isArray), parameter.elementBytes, enumeratorOf(properties.io),
-                   enumeratorOf(properties.transfer),
-                   usesOf(parameter, index, properties.size.empty()), constantElements);
+  std::string defineMember(const Parameter &parameter, size_t index) {
+    static constexpr llvm::StringLiteral kinds[] = {"INLINE", "POINTER", "ADDRESS", "PRESENCE"};
+    if (!parameter.member)
+      return "0";
+    const Member &member = *parameter.member;
+    const std::string name = nameOf("member" + std::to_string(index));
+    text += formatv("static const hmpprt_member {0} = {{HMPPRT_MEMBER_{1}, {2}, {3}, {4}, {5}, "
+                    "{{{6:$[, ]}}};\n",
+                    name, kinds[int(member.kind)], member.formal ? int(*member.formal) : -1,
+                    member.formal ? "0" : "&" + member.qualifier + member.root,
+                    stringLiteral(member.key), member.offsets.size(),
+                    llvm::iterator_range(member.offsets));
+    return "&" + name;
   }
 
-  std::string parameterTable() const {
-    const std::string unknown = "HMPPRT_UNKNOWN_SIZE";
+  std::string defineTable(const Parameter &parameter, size_t index) {
+    if (parameter.tableRank == 0)
+      return "0";
+    const bool isDescribed = index < outcome.uses.size() && !outcome.uses[index].row.empty();
+    const std::string rows = nameOf("rows" + std::to_string(index));
+    if (isDescribed)
+      text += writeDescribeRows(codelet, outcome, index, rows);
+    std::vector<int> lengths(parameter.tableRank - 1, -1);
+    llvm::copy(parameter.lengths, lengths.begin());
+    const std::string name = nameOf("table" + std::to_string(index));
+    text += formatv("static const hmpprt_table {0} = {{{1}, {{{2:$[, ]}}, {3}};\n", name,
+                    parameter.tableRank, llvm::iterator_range(lengths), isDescribed ? rows : "0");
+    return "&" + name;
+  }
+
+  std::string defineParameters() {
+    if (codelet.constantSizes.empty())
+      return "0";
     std::string rows;
-    for (auto [index, formal] : llvm::enumerate(signature.formals))
-      rows +=
-          row(formal, index, label.properties[index],
-              codelet.hasConstantSize[index] ? constantProductOf(*label.sizeOf(index)) : unknown);
-    for (auto [number, hidden] : llvm::enumerate(codelet.hidden))
-      rows += row(hidden, signature.formals.size() + number, {},
-                  hidden.isArray ? constantProductOf(*hidden.declaredSize) : unknown);
-    if (rows.empty())
-      return "";
-    return "__extension__ static const hmpprt_parameter hmpp_parameters_" + label.symbol +
-           "[] = {\n" + rows + "};\n";
+    size_t formals = signature.formals.size();
+    for (auto [index, size] : llvm::enumerate(codelet.constantSizes)) {
+      bool isFormal = index < formals;
+      const Parameter &parameter =
+          isFormal ? signature.formals[index] : codelet.hidden[index - formals];
+      const std::string member = defineMember(parameter, index);
+      rows += "    " +
+              parameterInitialiser(
+                  parameter,
+                  isFormal ? label.properties[index] : codelet.hiddenProperties[index - formals],
+                  usesOf(codelet, outcome, index), size, member, defineTable(parameter, index)) +
+              ",\n";
+    }
+    text += "__extension__ static const hmpprt_parameter " + nameOf("parameters") + "[] = {\n" +
+            rows + "};\n";
+    return nameOf("parameters");
   }
 
   const DefinedCodelet &codelet;
   const Label &label;
   const Signature &signature;
   const CodeletOutcome &outcome;
+  std::string text;
 };
 
 } // namespace
 
-std::string descriptorName(const Label &label) {
-  return "hmpp_codelet_" + label.symbol;
+std::string descriptorAddress(const Label &label) {
+  return "hmpp_get_" + label.symbol + "()";
 }
 
-llvm::StringRef enumeratorOf(std::optional<directive::Io> io) {
-  if (!io)
-    return "HMPPRT_IO_UNSET";
-  switch (*io) {
-  case directive::Io::In:
-    return "HMPPRT_IO_IN";
-  case directive::Io::Out:
-    return "HMPPRT_IO_OUT";
-  case directive::Io::InOut:
-    return "HMPPRT_IO_INOUT";
-  case directive::Io::None:
-    return "HMPPRT_IO_NONE";
-  }
-  internalError("unknown io");
-}
-
-llvm::StringRef enumeratorOf(std::optional<directive::Transfer> transfer) {
-  if (!transfer)
-    return "HMPPRT_TRANSFER_UNSET";
-  if (transfer == directive::Transfer::AtCall)
-    return "HMPPRT_TRANSFER_ATCALL";
-  if (transfer == directive::Transfer::Manual)
-    return "HMPPRT_TRANSFER_MANUAL";
-  internalError("the runtime has no such transfer policy");
+std::string declareDescriptor(const Label &label) {
+  return getterHead(label) + ";\n";
 }
 
 std::string writeDescriptor(const DefinedCodelet &codelet, const CodeletOutcome &outcome) {

@@ -1,23 +1,24 @@
 #pragma once
 
-#include "Labels.h"
-#include "hmppc/Frontend/TranslationUnit.h"
+#include "PropertyCode.h"
 
 namespace hmppc::frontend {
 
-/// A label whose function is defined in this file. Nothing in it needs Clang's data any more.
+/// A label whose function or region is in this file. Nothing that is read of it needs Clang's data.
 struct DefinedCodelet {
   Label label;
   std::vector<Parameter> hidden;
-  std::vector<bool> hasConstantSize; ///< For each formal.
-  std::string digest;                ///< Of what it does and where it stands.
+  std::vector<directive::ArgumentProperties> hiddenProperties; ///< Only a member has any.
+  std::vector<ConstantSize> constantSizes; ///< For each formal, then each hidden parameter.
+  std::string digest;                      ///< Of what it does and where it stands.
 };
 
-/// The name of the label's `hmpprt_codelet`.
-std::string descriptorName(const Label &label);
+/// The address of the label's `hmpprt_codelet`. It names no variable, as OpenMP's `default(none)`
+/// would refuse that.
+std::string descriptorAddress(const Label &label);
 
-llvm::StringRef enumeratorOf(std::optional<directive::Io> io);
-llvm::StringRef enumeratorOf(std::optional<directive::Transfer> transfer);
+/// What `descriptorAddress` needs. It precedes the user's text.
+std::string declareDescriptor(const Label &label);
 
 /// Defines the label's `hmpprt_codelet`, and registers it.
 std::string writeDescriptor(const DefinedCodelet &codelet, const CodeletOutcome &outcome);

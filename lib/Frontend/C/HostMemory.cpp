@@ -1,149 +1,183 @@
 #include "HostMemory.h"
 
+#include "Actuals.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
 namespace hmppc::frontend {
 namespace {
 
+using directive::HostExpression;
 using directive::HostKind;
-using directive::Token;
+
+/// A formal that has the argument's buffer, and the callsite that shows its host memory.
+struct Source {
+  Formal formal;
+  const Action *callsite = nullptr;
+};
 
 class Finder {
 public:
-  Finder(const Action &action, const HostProgram &program, const Outline &outline)
-      : label(action.label), outline(outline), here(action.placed->nextToken) {
-    for (const Action &other : program.actions) {
-      if (other.label != label || other.calls.empty())
-        continue;
-      call = &other.calls.front();
-      if (&other > &action)
-        break;
-    }
+  Finder(const Action &action, const Argument &argument, const HostProgram &program,
+         const Outline &outline, Diagnostics &diagnostics)
+      : action(action), argument(argument), program(program), outline(outline),
+        diagnostics(diagnostics), here(action.placed->nextToken), parameter(argument.parameter()) {
+    if (argument.label)
+      sharers = program.sharersOf({argument.label, *argument.formal});
   }
 
-  const Parameter *formalOf(const Argument &argument) const {
-    bool isKnown = label && label->signature.areFormalsKnown;
-    return isKnown ? &label->signature.formals[*argument.formal] : nullptr;
-  }
+  HostMemory run() {
+    bool infers = action.is(HostKind::AdvancedLoad) && (argument.isListed || argument.isUnderStar);
+    if (argument.member)
+      return ofMember(infers);
+    std::optional<Source> source =
+        infers && argument.label ? std::optional(findSource()) : std::nullopt;
 
-  /// True of `addr="n"`, where `n` is no pointer.
-  bool isPlainVariable(const directive::HostExpression &expression) const {
-    if (expression.expanded.size() != 1)
-      return false;
-    Symbol symbol = outline.lookUp(expression.expanded.front().text, here);
-    return symbol.isVariable() && symbol.kind != Symbol::Kind::Pointer;
-  }
+    if (const std::optional<HostExpression> &stated =
+            argument.data ? argument.data : argument.properties.address)
+      takeAddress(*stated);
+    else if (infers)
+      inferAddress(source);
 
-  std::optional<std::string> inferAddress(const Argument &argument) const {
-    const Parameter *formal = formalOf(argument);
-    if (formal && !formal->isArray) {
-      std::optional<std::string> value = valueOf(*argument.formal, /*mayCall=*/true);
-      // An array of one takes a struct as it takes a number.
-      return value ? std::optional("(" + formal->passedType + "[]){" + *value + "}") : value;
-    }
-    if (std::optional<std::string> actual = actualHere(argument.formal, /*mayCall=*/true); actual)
-      return actual;
-    Symbol symbol = outline.lookUp(argument.name, here);
-    if (!symbol.isVariable())
-      return std::nullopt;
-    return (symbol.kind == Symbol::Kind::Pointer ? "" : "&") + argument.name;
-  }
+    if (!argument.properties.size.empty())
+      takeStatedSize();
+    else if (infers || (argument.data && action.is(HostKind::Allocate)))
+      inferSize(source);
 
-  std::optional<std::string> inferSize(const Argument &argument) const {
-    std::optional<SizeFormula> size =
-        formalOf(argument) ? label->sizeOf(*argument.formal) : std::nullopt;
-    if (!size || !meansTheSameHere(*size))
-      return std::nullopt;
-    return productOf(*size, [&](unsigned formal) { return valueOf(formal, /*mayCall=*/false); });
-  }
-
-  /// The size of the whole variable, if `address` is the name of an array.
-  std::optional<std::string> sizeOfArray(const Argument &argument,
-                                         const std::string &address) const {
-    int64_t bytes = outline.lookUp(address, here).elementBytes;
-    if (bytes == 0)
-      return std::nullopt;
-    if (const Parameter *formal = formalOf(argument))
-      bytes = std::max<int64_t>(formal->elementBytes, 1);
-    return "(long)(sizeof " + address + " / " + std::to_string(bytes) + ")";
+    if (memory.shape.size() < 2)
+      takeShapeOfVariable();
+    if (source && parameter->holdsPointers && source->formal.label == argument.label)
+      passBounds(*source);
+    return std::move(memory);
   }
 
 private:
-  /// The text of the callsite's actual, if it can be evaluated here too.
-  std::optional<std::string> actualHere(std::optional<unsigned> formal, bool mayCall) const {
-    if (!call || !formal || *formal >= call->actuals.size())
-      return std::nullopt;
-    const Actual &actual = call->actuals[*formal];
-    if (actual.text.written.empty() || (mayCall ? actual.assigns : actual.mayHaveEffects))
-      return std::nullopt;
-    for (const Token *name : freeNames(actual.text.expanded)) {
-      Symbol::Kind kind = outline.lookUp(name->text, here).kind;
-      if (kind == Symbol::Kind::Undeclared ||
-          kind != outline.lookUp(name->text, call->calleeToken).kind)
-        return std::nullopt;
+  /// A load passes on where the holder is, and the runtime goes on from there.
+  HostMemory ofMember(bool infers) {
+    const NamedMember &member = *argument.member;
+    if (infers) {
+      Argument holder = member.label
+                            ? argumentFor({member.label, *member.formal}, argument.location)
+                            : Argument{.name = member.root, .location = argument.location};
+      holder.isUnderStar = true;
+      Finder finder(action, holder, program, outline, diagnostics);
+      HostMemory outer = finder.run();
+      memory = {.address = outer.address,
+                .isAddressInferred = outer.isAddressInferred,
+                .values = outer.values};
+      if (member.label)
+        takeSize(finder.actualsAt(finder.findSource()).statedSize(member));
+      memory.isSizeInferred = !memory.elements.empty() && argument.properties.size.empty();
     }
-    return directive::spell(actual.text.written);
-  }
-
-  /// The value that a formal will have, converted to its type.
-  std::optional<std::string> valueOf(unsigned index, bool mayCall) const {
-    const Parameter &formal = label->signature.formals[index];
-    std::optional<std::string> text = actualHere(index, mayCall);
-    if (!text && outline.lookUp(formal.name, here).kind == kindOfFormal(formal))
-      text = formal.name;
-    if (!text || formal.isRecord)
-      return text;
-    return "(" + formal.exactType + ")(" + *text + ")";
-  }
-
-  static Symbol::Kind kindOfFormal(const Parameter &formal) {
-    if (formal.isRecord)
-      return Symbol::Kind::Record;
-    return formal.isArray ? Symbol::Kind::Pointer : Symbol::Kind::Number;
-  }
-
-  /// False if a name in `size` that is no formal is out of sight here, hidden, or a macro.
-  bool meansTheSameHere(const SizeFormula &size) const {
-    for (const directive::Tokens &extent : size.extents)
-      for (const Token *name : freeNames(extent)) {
-        Symbol symbol = outline.lookUp(name->text, here);
-        if (!size.formals.contains(name->text) &&
-            (symbol.kind == Symbol::Kind::Undeclared || symbol.isLocal || name->isFinal))
-          return false;
-      }
-    return true;
-  }
-
-  const Label *label;
-  const Outline &outline;
-  TokenIndex here;
-  const Call *call = nullptr;
-};
-
-} // namespace
-
-HostMemory findHostMemory(const Action &action, const Argument &argument,
-                          const HostProgram &program, const Outline &outline,
-                          Diagnostics &diagnostics) {
-  Finder finder(action, program, outline);
-  const directive::ArgumentProperties &stated = argument.properties;
-  const Parameter *formal = finder.formalOf(argument);
-  bool infers = action.is(HostKind::AdvancedLoad) && (argument.isListed || action.listsAll);
-  HostMemory memory;
-
-  if (stated.address) {
-    memory.address = directive::spell(stated.address->written);
-    if (finder.isPlainVariable(*stated.address)) {
-      if (formal && formal->isArray)
-        diagnostics.error(stated.address->written.front().location,
-                          "'" + memory.address + "' is not an address; write '&" + memory.address +
-                              "'");
-      memory.address = "&" + memory.address;
+    if (argument.properties.address) {
+      takeAddress(*argument.properties.address);
+      memory.isAddressInferred = false;
     }
-  } else if (infers) {
-    memory.address = finder.inferAddress(argument).value_or("");
-    memory.isAddressInferred = !memory.address.empty();
-    if (memory.address.empty() && argument.isListed && formal && action.label->isConfinedToFile() &&
-        !program.anyActionGives(*action.label, *argument.formal,
-                                [](const auto &other) { return other.address.has_value(); }))
+    if (!argument.properties.size.empty())
+      takeStatedSize();
+    return std::move(memory);
+  }
+
+  void takeSize(const std::optional<SizeFormula> &size) {
+    if (!size)
+      return;
+    memory.elements = productOf(*size);
+    memory.shape = extentsOf(*size);
+  }
+
+  /// Whether the size of a member rests on this formal.
+  bool sizesMember(unsigned formal) const {
+    const Label &label = *argument.label;
+    for (const Argument &member : label.members)
+      for (const HostExpression &extent : member.properties.size)
+        for (const directive::Token *name : freeNames(extent.expanded))
+          if (auto found = label.signature.formalsByName.find(name->text);
+              found != label.signature.formalsByName.end() && found->second == formal)
+            return true;
+    return false;
+  }
+
+  Actuals actualsAt(const Source &source) const {
+    return {*source.formal.label, source.callsite, here, outline};
+  }
+
+  /// The next callsite of any of `formals`, or else the previous one.
+  std::optional<Source> nearestSource(llvm::ArrayRef<Formal> formals) const {
+    std::optional<Source> source;
+    for (const Action &other : program.actions) {
+      const auto *formal = llvm::find_if(formals, [&](auto &f) { return f.label == other.label; });
+      if (formal == formals.end() || other.calls.empty())
+        continue;
+      source = {*formal, &other};
+      if (&other > &action)
+        break;
+    }
+    return source;
+  }
+
+  /// The formals of one buffer that a directive names together all get the same source.
+  Source findSource() const {
+    std::vector<Formal> named;
+    llvm::copy_if(sharers, std::back_inserter(named), [&](const Formal &sharer) {
+      return llvm::any_of(action.arguments, [&](const Argument &other) {
+        return other.is(*sharer.label, sharer.index) && (other.isListed || other.isUnderStar);
+      });
+    });
+    std::optional<Source> own = nearestSource(named);
+    for (const std::optional<Source> &source : {own, nearestSource(sharers)})
+      if (source && actualsAt(*source).textOf(source->formal.index, /*mayCall=*/true))
+        return *source;
+    return own.value_or(Source{sharers.front()});
+  }
+
+  /// `addr="n"` of a variable that is no pointer means its address.
+  void takeAddress(const HostExpression &expression) {
+    memory.address = directive::spell(expression.written);
+    if (expression.expanded.size() != 1)
+      return;
+    variable = outline.lookUp(expression.expanded.front().text, here);
+    if (!variable.isVariable() || variable.kind == Symbol::Kind::Pointer)
+      return;
+    if (parameter && parameter->isArray && !parameter->isResult)
+      diagnostics.error(expression.written.front().location, "'" + memory.address +
+                                                                 "' is not an address; write '&" +
+                                                                 memory.address + "'");
+    memory.address = "&" + memory.address;
+  }
+
+  /// An entry that the runtime resolves must not speak for the matches in sight.
+  bool hasMatchInSight() const {
+    return llvm::any_of(action.arguments, [&](const Argument &other) {
+      return other.label && other.name == argument.name;
+    });
+  }
+
+  void inferAddress(const std::optional<Source> &source) {
+    if (argument.scope == directive::Scope::Resident || (!source && hasMatchInSight()))
+      return;
+    std::optional<std::string> address;
+    if (source && parameter->isArray)
+      address = actualsAt(*source).textOf(source->formal.index, /*mayCall=*/true);
+    else if (source)
+      address = actualsAt(*source).copyOf(source->formal.index, /*mayCall=*/true);
+    if (!address && (!parameter || parameter->isArray))
+      if (Symbol namesake = outline.lookUp(argument.name, here); namesake.isVariable())
+        address = (namesake.kind == Symbol::Kind::Pointer ? "" : "&") + argument.name;
+
+    if (!address)
+      return failUnlessKnownAtRunTime();
+    memory.address = *address;
+    memory.isAddressInferred = true;
+    variable = outline.lookUp(*address, here);
+  }
+
+  void failUnlessKnownAtRunTime() const {
+    bool mayBeKnown = llvm::any_of(sharers, [&](const Formal &sharer) {
+      return !sharer.label->isConfinedToFile() ||
+             program.anyActionGives(*sharer.label, sharer.index,
+                                    [](const auto &other) { return other.address.has_value(); });
+    });
+    if (argument.label && argument.isListed && !mayBeKnown && !program.isMappedOutOfSight(sharers))
       diagnostics.error(argument.location,
                         "cannot tell which host memory '" + argument.name +
                             "' is: no callsite's actual can be evaluated here, and no variable has "
@@ -151,18 +185,92 @@ HostMemory findHostMemory(const Action &action, const Argument &argument,
                             argument.name + "].addr=\"...\"");
   }
 
-  if (!stated.size.empty()) {
-    SizeFormula size{.rows = formal ? formal->rows : Rows()};
-    for (const directive::HostExpression &extent : stated.size)
+  void takeStatedSize() {
+    SizeFormula size{.rows = parameter ? parameter->rows : Rows()};
+    if (argument.data)
+      size.rows = variable.rows;
+    for (const HostExpression &extent : argument.properties.size)
       size.extents.push_back(extent.written);
-    memory.elements = productOf(size);
-  } else if (infers) {
-    memory.elements = finder.inferSize(argument).value_or("");
-    if (memory.elements.empty())
-      memory.elements = finder.sizeOfArray(argument, memory.address).value_or("");
-    memory.isSizeInferred = !memory.elements.empty();
+    takeSize(size);
   }
-  return memory;
+
+  void inferSize(const std::optional<Source> &source) {
+    if (parameter && !parameter->isArray)
+      return;
+    if (source)
+      inferSizeFrom(*source);
+    if (memory.elements.empty())
+      memory.elements = sizeOfVariable();
+    memory.isSizeInferred = !memory.elements.empty();
+    if (memory.elements.empty() && source && source->formal.label == argument.label &&
+        !argument.label->sizeOf(*argument.formal))
+      passBounds(*source);
+  }
+
+  void inferSizeFrom(const Source &source) {
+    auto [label, index] = source.formal;
+    Actuals actuals = actualsAt(source);
+    std::optional<SizeFormula> size = actuals.evaluate(label->sizeOf(index));
+    std::optional<SizeFormula> shape = actuals.evaluate(label->shapeOf(index));
+    if (!size)
+      size = shape = actuals.statedSize(index);
+    if (size)
+      memory.elements = productOf(*size);
+    if (shape)
+      memory.shape = extentsOf(*shape);
+  }
+
+  /// Of a whole array, or of a scalar that is mirrored.
+  std::string sizeOfVariable() const {
+    if (argument.data && variable.isVariable() && variable.kind != Symbol::Kind::Pointer)
+      return "1";
+    if (variable.elementBytes == 0 || (parameter && parameter->tableRank > 0))
+      return "";
+    int64_t bytes =
+        parameter ? std::max<int64_t>(parameter->elementBytes, 1) : variable.elementBytes;
+    return llvm::formatv("(long)(sizeof {0} / {1})", memory.address, bytes);
+  }
+
+  void passBounds(const Source &source) {
+    memory.values.clear();
+    for (auto [index, formal] : llvm::enumerate(argument.label->signature.formals)) {
+      std::optional<std::string> copy = formal.isInteger || formal.isRecord || sizesMember(index)
+                                            ? actualsAt(source).copyOf(index, /*mayCall=*/false)
+                                            : std::nullopt;
+      memory.values.push_back(copy.value_or("0"));
+    }
+  }
+
+  /// `sizeof` also knows the rows of a variable-length array.
+  void takeShapeOfVariable() {
+    const std::optional<directive::Section> &section = argument.properties.section;
+    bool isWanted = section ? section->ranges.size() == variable.rank : argument.data.has_value();
+    if (variable.rank < 2 || !isWanted)
+      return;
+    memory.shape = {unknownSize.str()};
+    for (std::string row = "(" + memory.address + ")[0]"; memory.shape.size() < variable.rank;
+         row += "[0]")
+      memory.shape.push_back(llvm::formatv("(long)(sizeof {0} / sizeof {0}[0])", row));
+  }
+
+  const Action &action;
+  const Argument &argument;
+  const HostProgram &program;
+  const Outline &outline;
+  Diagnostics &diagnostics;
+  TokenIndex here;
+  const Parameter *parameter;
+  std::vector<Formal> sharers;
+  HostMemory memory;
+  Symbol variable; ///< If the address is a name, what it means.
+};
+
+} // namespace
+
+HostMemory findHostMemory(const Action &action, const Argument &argument,
+                          const HostProgram &program, const Outline &outline,
+                          Diagnostics &diagnostics) {
+  return Finder(action, argument, program, outline, diagnostics).run();
 }
 
 } // namespace hmppc::frontend

@@ -1,11 +1,12 @@
+#include "Cxx.h"
 #include "Importer.h"
+#include "RegionFlow.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/Support/Limits.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
-#include <clang/AST/Expr.h>
-#include <clang/AST/RecordLayout.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
 namespace hmppc::frontend {
@@ -14,102 +15,17 @@ using llvm::dyn_cast;
 
 namespace {
 
-/// A larger record is not passed by value, since kernels take only so many bytes of parameters.
-constexpr uint64_t largestHiddenValue = 256;
-
-const clang::CastExpr *asArrayDecay(const clang::Expr *expr) {
-  const auto *cast = dyn_cast<clang::CastExpr>(expr->IgnoreParens());
-  return cast && cast->getCastKind() == clang::CK_ArrayToPointerDecay ? cast : nullptr;
-}
-
-/// The variable whose own storage holds `place`, or null.
-const clang::VarDecl *ownerOf(const clang::Expr *place) {
-  place = place->IgnoreParens();
-  if (const auto *member = dyn_cast<clang::MemberExpr>(place))
-    return member->isArrow() ? nullptr : ownerOf(member->getBase());
-  if (const auto *element = dyn_cast<clang::ArraySubscriptExpr>(place)) {
-    const clang::CastExpr *decay = asArrayDecay(element->getBase());
-    return decay ? ownerOf(decay->getSubExpr()) : nullptr;
-  }
-  const auto *name = dyn_cast<clang::DeclRefExpr>(place);
-  const auto *variable = name ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
-  return variable ? variable->getCanonicalDecl() : nullptr;
-}
-
-class UsageScanner : public clang::ConstDynamicRecursiveASTVisitor {
-public:
-  Usage usage;
-
-  bool VisitStmt(const clang::Stmt *stmt) override {
-    if (const auto *binary = dyn_cast<clang::BinaryOperator>(stmt)) {
-      if (binary->isAssignmentOp())
-        usage.assigned.insert(ownerOf(binary->getLHS()));
-    } else if (const auto *unary = dyn_cast<clang::UnaryOperator>(stmt)) {
-      if (unary->isIncrementDecrementOp())
-        usage.assigned.insert(ownerOf(unary->getSubExpr()));
-      else if (unary->getOpcode() == clang::UO_AddrOf)
-        usage.addressTaken.insert(ownerOf(unary->getSubExpr()));
-    } else if (const auto *element = dyn_cast<clang::ArraySubscriptExpr>(stmt)) {
-      subscripted.insert(asArrayDecay(element->getBase()));
-    } else if (const auto *cast = dyn_cast<clang::CastExpr>(stmt)) {
-      if (asArrayDecay(cast) && !subscripted.contains(cast))
-        usage.addressTaken.insert(ownerOf(cast->getSubExpr()));
-    } else if (const auto *call = dyn_cast<clang::CallExpr>(stmt)) {
-      const clang::FunctionDecl *callee = call->getDirectCallee();
-      if (callee && callee->getDefinition())
-        usage.callees.insert(callee->getDefinition());
-    } else if (const auto *jump = dyn_cast<clang::GotoStmt>(stmt)) {
-      usage.gotos.push_back(jump->getLabel());
-    } else if (llvm::isa<clang::SwitchStmt>(stmt)) {
-      usage.hasSwitch = true;
-    }
-    return true;
-  }
-
-private:
-  std::set<const clang::CastExpr *> subscripted;
-};
-
-uint64_t alignmentBits(const ir::Type &type) {
-  if (type->isArray())
-    return alignmentBits(type->element);
-  if (!type->isRecord())
-    return type->bits;
-  uint64_t alignment = 8;
-  for (const ir::Field &field : type->record->fields) {
-    if (!field.name.empty())
-      alignment = std::max(alignment, alignmentBits(field.type));
-  }
-  return alignment;
-}
-
-/// Whether a plain declaration of the record's fields gives `layout`.
-bool hasNaturalLayout(const ir::Type &type, const clang::ASTRecordLayout &layout) {
-  const ir::Record &record = *type->record;
-  uint64_t end = 0;
-  for (const auto &[position, field] : llvm::enumerate(record.fields)) {
-    const uint64_t unit = alignmentBits(field.type);
-    const uint64_t bits = field.bitWidth.value_or(*ir::constantBytes(field.type) * 8);
-    uint64_t offset = record.isUnion ? 0 : end;
-    if (!field.bitWidth || bits == 0 || offset % unit + bits > unit)
-      offset = llvm::alignTo(offset, unit);
-    if (offset != layout.getFieldOffset(position))
-      return false;
-    end = std::max(end, offset + bits);
-  }
-  const uint64_t alignment = alignmentBits(type);
-  return llvm::alignTo(end, alignment) == record.bytes * 8 &&
-         alignment <= static_cast<uint64_t>(layout.getAlignment().getQuantity()) * 8;
-}
-
-std::string quoted(const clang::NamedDecl &decl) {
-  return "'" + decl.getNameAsString() + "'";
+/// C++ constructs even a plain struct, and that does nothing.
+bool leavesUnset(const clang::Expr &initialiser) {
+  const auto *construction = dyn_cast<clang::CXXConstructExpr>(&initialiser);
+  return construction && construction->getNumArgs() == 0 &&
+         construction->getConstructor()->isTrivial() && !construction->requiresZeroInitialization();
 }
 
 } // namespace
 
-void refuse(const Location &location, const llvm::Twine &reason) {
-  throw Refusal{location, reason.str()};
+std::string quoted(const clang::NamedDecl &declaration) {
+  return "'" + declaration.getNameAsString() + "'";
 }
 
 Location locate(clang::SourceLocation location, const clang::SourceManager &sources) {
@@ -132,11 +48,9 @@ importCodelet(const clang::FunctionDecl &definition, clang::ASTContext &context,
 }
 
 const Usage &CodeletImporter::usageOf(const clang::FunctionDecl &function) {
-  if (!usages.contains(&function)) {
-    UsageScanner scanner;
-    scanner.TraverseStmt(function.getBody());
-    usages[&function] = std::move(scanner.usage);
-  }
+  if (!usages.contains(&function))
+    usages[&function] =
+        usageIn(region && &function == &codelet ? *region->statement : *function.getBody());
   return usages[&function];
 }
 
@@ -172,123 +86,58 @@ bool CodeletImporter::isAddressTaken(const clang::VarDecl &variable) {
 const ImportedHelper &CodeletImporter::helper(const clang::FunctionDecl &definition,
                                               bool parametersAreDistinct, const Location &call) {
   if (&definition == &codelet || inProgress.contains(&definition))
-    refuse(call, quoted(definition) + " is recursive");
+    refuse(call, quoted(definition) + " is recursive",
+           "write it as a loop, with a local array for a stack if it needs one");
   const std::pair key(&definition, parametersAreDistinct);
   if (!helpers.contains(key)) {
+    if (inProgress.size() >= limits::deepestCalls)
+      refuse(call, "calls nest more than " + llvm::Twine(limits::deepestCalls) + " deep",
+             "merge some of the helpers");
     inProgress.insert(&definition);
     ImportedCodelet imported = FunctionImporter(*this, definition, parametersAreDistinct).run();
     inProgress.erase(&definition);
     helpers[key] = {std::make_shared<const ir::Function>(std::move(imported.function)),
-                    std::move(imported.hidden)};
+                    std::move(imported.hidden), std::move(imported.parts)};
   }
   return helpers[key];
 }
 
 Location FunctionImporter::at(clang::SourceLocation location) const {
-  return locate(location, context.getSourceManager());
-}
-
-ir::Type FunctionImporter::type(clang::QualType source, const Location &location) {
-  if (source.isVolatileQualified())
-    refuse(location, "'volatile' data cannot be kept on a device");
-  if (source->isVoidType())
-    return ir::voidType();
-  if (source->isBooleanType())
-    return ir::boolType();
-  if (source->isIntegerType() && !source->isBitIntType() && context.getTypeSize(source) <= 64)
-    return ir::integerType(context.getTypeSize(source), source->isSignedIntegerOrEnumerationType());
-  if (source->isSpecificBuiltinType(clang::BuiltinType::Float) ||
-      source->isSpecificBuiltinType(clang::BuiltinType::Double))
-    return ir::floatingType(context.getTypeSize(source));
-  if (source->isFunctionPointerType() || source->isFunctionType())
-    refuse(location, "a function pointer cannot be used on a device");
-  if (source->isPointerType())
-    return ir::pointerTo(type(source->getPointeeType(), location));
-  if (const clang::RecordDecl *record = source->getAsRecordDecl())
-    return recordType(*record, location);
-  if (const auto *array = context.getAsConstantArrayType(source); array && !array->isZeroSize())
-    return ir::arrayOf(type(array->getElementType(), location),
-                       ir::constant(array->getSExtSize(), ir::longType()));
-  if (const auto *array = context.getAsVariableArrayType(source); array && array->getSizeExpr()) {
-    const ir::Expr length = extent(*array->getSizeExpr());
-    return ir::arrayOf(type(array->getElementType(), location), length);
-  }
-  refuse(location, "type '" + source.getCanonicalType().getAsString(context.getPrintingPolicy()) +
-                       "' cannot be used on a device");
-}
-
-ir::Type FunctionImporter::recordType(const clang::RecordDecl &declared, const Location &location) {
-  const clang::RecordDecl *source = declared.getDefinition();
-  if (!source)
-    refuse(location, quoted(declared) + " has no visible definition");
-  if (shared.records.contains(source))
-    return shared.records[source];
-
-  const clang::NamedDecl *alias = source->getTypedefNameForAnonDecl();
-  const std::string name = (alias ? alias : source)->getNameAsString();
-  const clang::ASTRecordLayout &layout = context.getASTRecordLayout(source);
-  ir::Record record{name.empty() ? "unnamed" : name,
-                    source->isUnion(),
-                    {},
-                    static_cast<uint64_t>(layout.getSize().getQuantity())};
-  const std::string title = (record.isUnion ? "union '" : "struct '") + record.name + "'";
-  for (const clang::FieldDecl *member : source->fields()) {
-    if (context.getBaseElementType(member->getType())->isPointerType())
-      refuse(location, title + " has the pointer member " + quoted(*member));
-    ir::Field field{member->getNameAsString(), type(member->getType(), location), std::nullopt};
-    if (member->isBitField())
-      field.bitWidth = member->getBitWidthValue();
-    else if (field.name.empty())
-      field.name = "unnamed_" + std::to_string(record.fields.size());
-    // C compilers disagree about arithmetic on these.
-    if (field.bitWidth && field.type->bits == 64 && *field.bitWidth >= 32 && *field.bitWidth < 64)
-      refuse(location, title + " has a bit-field wider than an 'int'");
-    record.fields.push_back(std::move(field));
-  }
-  const ir::Type result = ir::recordType(std::make_shared<const ir::Record>(std::move(record)));
-  if (result->record->bytes == 0)
-    refuse(location, title + " is empty");
-  if (!hasNaturalLayout(result, layout))
-    refuse(location, title + " is packed or specially aligned");
-  return shared.records[source] = result;
-}
-
-/// C fixes the length of an array where it meets the type, whatever becomes of the variables.
-ir::Expr FunctionImporter::extent(const clang::Expr &size) {
-  if (!extents.contains(&size)) {
-    ir::Expr length = fullValue(size);
-    if (!isFixed(length)) {
-      length = out.hold("extent", length);
-      fixed.insert(ir::referencedVariable(length));
-    }
-    extents[&size] = length;
-  }
-  return extents[&size];
+  return shared.libraryCall ? *shared.libraryCall : locate(location, context.getSourceManager());
 }
 
 ir::Parameter FunctionImporter::parameter(const clang::VarDecl &source, clang::QualType written) {
   const Location location = at(source.getLocation());
   const clang::ArrayType *array = context.getAsArrayType(written);
-  ir::Type passed;
+  ir::Type passed = tableType({&source}, written, location);
+  if (passed)
+    array = nullptr; // Its extent counts pointers.
   const ir::Block effects = out.collect([&] {
-    passed =
-        array ? ir::pointerTo(type(array->getElementType(), location)) : type(written, location);
+    if (!passed)
+      passed =
+          array ? ir::pointerTo(type(array->getElementType(), location)) : type(written, location);
   });
   if (!effects.empty())
-    refuse(location, "the rows of " + quoted(source) + " have a length that is read from memory");
+    refuse(location, "the rows of " + quoted(source) + " have a length that is read from memory",
+           "pass the length as an argument");
   if (passed->isPointer() && ir::innermostElement(passed)->isPointer())
-    refuse(location, quoted(source) + " is a pointer to pointers");
+    refuse(location, quoted(source) + " is a pointer to pointers", "pass one array");
   if (passed->isPointer() && passed->element->isVoid() && &definition == &shared.codelet)
-    refuse(location, quoted(source) + " points to 'void', so the type of its data is unknown");
+    refuse(location, quoted(source) + " points to 'void', so the type of its data is unknown",
+           "declare it with the type of its elements");
+  if (passed->isPointer() && &definition == &shared.codelet)
+    checkIsNotVolatile(context.getAdjustedParameterType(written)->getPointeeType(), location);
 
   const std::string name = source.getName().empty() ? "unnamed" : source.getNameAsString();
-  ir::Parameter result{ir::makeVariable(name, passed, location), nullptr};
+  ir::Parameter result{.variable = ir::makeVariable(name, passed, location),
+                       .isTable = isTable(passed)};
   if (const auto *constant = llvm::dyn_cast_if_present<clang::ConstantArrayType>(array))
     result.declaredRows = ir::constant(constant->getSExtSize(), ir::longType());
   const auto *varying = llvm::dyn_cast_if_present<clang::VariableArrayType>(array);
   if (varying && varying->getSizeExpr()) {
     if (varying->getSizeExpr()->HasSideEffects(context, false))
-      refuse(location, "the extent of " + quoted(source) + " has side effects");
+      refuse(location, "the extent of " + quoted(source) + " has side effects",
+             "pass it as an argument");
     out.collect([&] { result.declaredRows = fullValue(*varying->getSizeExpr()); });
     if (!isFixed(result.declaredRows))
       result.declaredRows = nullptr;
@@ -301,8 +150,8 @@ ir::Parameter FunctionImporter::parameter(const clang::VarDecl &source, clang::Q
 
 void FunctionImporter::importParameters() {
   if (definition.isVariadic())
-    refuse(imported.function.location,
-           quoted(definition) + " takes a variable number of arguments");
+    refuse(imported.function.location, quoted(definition) + " takes a variable number of arguments",
+           "give it a fixed list, or an array and a count");
   std::vector<ir::Parameter> &parameters = imported.function.parameters;
   parameters.resize(definition.getNumParams());
   // In an old-style definition, an extent may name a later parameter.
@@ -310,6 +159,11 @@ void FunctionImporter::importParameters() {
     for (const auto &[position, source] : llvm::enumerate(definition.parameters())) {
       if (source->getOriginalType()->isVariablyModifiedType() != takesArrays)
         continue;
+      if (source->getType()->isReferenceType()) {
+        const ir::Parameter result = referenceParameter(*source);
+        parameters[position] = result;
+        continue;
+      }
       const ir::Parameter result = parameter(*source, source->getOriginalType());
       parameters[position] = result;
       places[source] = ir::reference(result.variable);
@@ -317,12 +171,18 @@ void FunctionImporter::importParameters() {
   }
   for (const clang::ParmVarDecl *source : definition.parameters()) {
     inScope.push_back(source);
-    if (!usage.mayChange(source))
-      continue;
-    const ir::Expr passed = places[source];
-    const ir::Variable copy = bind(*source, passed->type);
-    prologue.push_back(ir::declare(copy, passed, copy->location));
+    if (!source->getType()->isReferenceType() ||
+        (&definition == &shared.codelet && !isPassedByAddress(source->getType(), context)))
+      copyIfChanged(*source);
   }
+}
+
+void FunctionImporter::copyIfChanged(const clang::VarDecl &source) {
+  if (!usage.mayChange(&source))
+    return;
+  const ir::Expr passed = places[&source];
+  const ir::Variable copy = bind(source, passed->type);
+  prologue.push_back(ir::declare(copy, passed, copy->location));
 }
 
 ir::Variable FunctionImporter::bind(const clang::VarDecl &source, const ir::Type &type) {
@@ -341,10 +201,13 @@ void FunctionImporter::declareVariable(const clang::VarDecl &source) {
     return;
   const Location location = at(source.getLocation());
   if (source.hasAttr<clang::CleanupAttr>())
-    refuse(location, quoted(source) + " has a cleanup function");
-  const ir::Variable local = bind(source, type(source.getType(), location));
+    refuse(location, quoted(source) + " has a cleanup function", "call that function by name");
+  if (source.getType()->isReferenceType())
+    return declareReference(source);
+  const ir::Variable local = bind(source, localType(source, location));
+  initialiseCarrier(source);
   auto emitDeclaration = [&] {
-    if (source.getInit())
+    if (source.getInit() && !leavesUnset(*source.getInit()))
       initialise(local, *source.getInit(), location);
     else
       out.emit(
@@ -353,12 +216,27 @@ void FunctionImporter::declareVariable(const clang::VarDecl &source) {
   if (!source.isStaticLocal())
     return out.sequence(emitDeclaration);
 
+  // f2c makes all variables static, but most are set in each call before they are read.
+  const clang::Stmt &body = shared.region && &definition == &shared.codelet
+                                ? *shared.region->statement
+                                : *definition.getBody();
+  if (source.getType()->isArithmeticType() && usage.assigned.contains(&source) &&
+      !usage.addressTaken.contains(&source) &&
+      (!source.getInit() || source.getInit()->isConstantInitializer(context, false)) &&
+      !isLiveInto(source, body))
+    return prologue.push_back(ir::declare(local, nullptr, location));
+
   if (!source.getType().isConstant(context) && usage.mayChange(&source))
-    refuse(location, "static variable " + quoted(source) + " may change from call to call");
+    refuse(location, "static variable " + quoted(source) + " may change from call to call",
+           "declare it 'const', make it automatic, or move it to file scope");
+  if (source.getInit() && !source.getInit()->isConstantInitializer(context, false))
+    refuse(location, "static variable " + quoted(source) + " gets its value in the first call",
+           "make it automatic");
   const bool escapes = usage.addressTaken.contains(&source);
   if (escapes &&
       (imported.function.result->isPointer() || ir::innermostElement(local->type)->isPointer()))
-    refuse(location, "the address of static variable " + quoted(source) + " may outlive the call");
+    refuse(location, "the address of static variable " + quoted(source) + " may outlive the call",
+           "move it to file scope");
   // It has its value even where control jumps over it, and outlives its block.
   if (escapes || usage.hasSwitch || !usage.gotos.empty())
     ir::append(prologue, out.collect(emitDeclaration));
@@ -377,57 +255,9 @@ ir::Expr FunctionImporter::variable(const clang::VarDecl &source, const Location
   return std::make_shared<const ir::ExprNode>(std::move(located));
 }
 
-/// Gives the place that stands for the variable; for an array, a pointer to its first row.
-ir::Expr FunctionImporter::hiddenParameter(const clang::VarDecl &source, const Location &use) {
-  const clang::VarDecl *outermost = nullptr;
-  for (const clang::VarDecl *other : source.redecls()) {
-    if (other->isFileVarDecl() && (!outermost || outermost->getType()->isIncompleteType()))
-      outermost = other;
-  }
-  if (!outermost)
-    refuse(use, quoted(source) + " is not declared at file scope");
-  if (source.getTLSKind() != clang::VarDecl::TLS_None)
-    refuse(use, quoted(source) + " is thread-local");
-  const clang::QualType written = outermost->getType();
-  if (context.getBaseElementType(written)->isPointerType())
-    refuse(use, "file-scope pointer " + quoted(source) + " points to data of unknown size");
-  if (written->isIncompleteType())
-    refuse(use, "the size of " + quoted(source) + " is not known in this file");
-
-  const ir::Type whole = type(written, use);
-  const bool isShared = shared.isAddressTaken(source) || shared.calleesAssign(definition, source);
-  const bool isPassedByValue = !whole->isArray() && !isShared &&
-                               !usage.assigned.contains(&source) &&
-                               *ir::constantBytes(whole) <= largestHiddenValue;
-  const ir::Type element = whole->isArray() ? whole->element : whole;
-  const ir::Variable passed = ir::makeVariable(
-      source.getNameAsString(), isPassedByValue ? whole : ir::pointerTo(element), use);
-  imported.hidden.push_back(outermost);
-  imported.function.parameters.push_back({passed, nullptr});
-  fixed.insert(passed);
-  if (isPassedByValue)
-    return ir::reference(passed);
-
-  aliases.pointerParameters.insert(passed);
-  imported.function.parameters.back().declaredRows =
-      whole->isArray() ? whole->extent : ir::constant(1, ir::longType());
-  if (whole->isArray())
-    return ir::reference(passed);
-  const ir::Expr stored = ir::index(ir::reference(passed), ir::constant(0), use);
-  if (isShared || whole->isRecord())
-    return stored;
-  // Old programs keep their loop counters and sums at file scope.
-  const ir::Variable copy = bind(source, whole);
-  fileScopeCopies.insert(copy);
-  prologue.push_back(ir::declare(copy, stored, use));
-  epilogue.push_back(ir::assign(stored, ir::reference(copy), use));
-  return ir::reference(copy);
-}
-
 ir::Expr FunctionImporter::lookup(const std::string &name) {
   std::vector<const clang::NamedDecl *> candidates(inScope.rbegin(), inScope.rend());
-  llvm::append_range(candidates,
-                     context.getTranslationUnitDecl()->lookup(&context.Idents.get(name)));
+  llvm::append_range(candidates, lookUpAround(definition, name));
   for (const clang::NamedDecl *candidate : candidates) {
     if (candidate->getNameAsString() != name)
       continue;

@@ -128,6 +128,12 @@ Expr coerce(const Expr &value, const Type &type) {
   return type->isPointer() && isNull(value) ? zeroOf(type) : convert(value, type);
 }
 
+Expr decayed(const Expr &array) {
+  if (array->type->isPointer())
+    return array;
+  return addressOf(index(array, constant(0), array->location));
+}
+
 Expr zeroOf(const Type &type) {
   return type->isArray() || type->isRecord() ? makeExpr(type, Aggregate{}) : constant(0, type);
 }

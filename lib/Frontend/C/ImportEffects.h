@@ -47,6 +47,8 @@ private:
 
 /// Like `ir::convert`, but a null pointer stays a constant.
 ir::Expr coerce(const ir::Expr &value, const ir::Type &type);
+/// A file-scope array has become a pointer already.
+ir::Expr decayed(const ir::Expr &array);
 ir::Expr zeroOf(const ir::Type &type);
 /// 0 or 1.
 ir::Expr truthOf(const ir::Expr &value);

@@ -1,11 +1,9 @@
-#include "ImportMath.h"
 #include "Importer.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Walk.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/Basic/SourceManager.h>
 
 namespace hmppc::frontend {
 
@@ -26,13 +24,6 @@ ir::BinaryOp operatorFor(clang::BinaryOperatorKind kind) {
   return operators.at(kind);
 }
 
-/// A file-scope array has become a pointer already.
-ir::Expr decayed(const ir::Expr &array) {
-  if (array->type->isPointer())
-    return array;
-  return ir::addressOf(ir::index(array, ir::constant(0), array->location));
-}
-
 ir::Expr bytesOf(const ir::Type &type) {
   const ir::Type size = ir::integerType(64, false);
   if (const std::optional<uint64_t> bytes = ir::constantBytes(type))
@@ -40,35 +31,29 @@ ir::Expr bytesOf(const ir::Type &type) {
   return ir::multiply(ir::convert(type->extent, size), bytesOf(type->element));
 }
 
-ir::Expr checkedArithmetic(ir::BinaryOp op, const ir::Expr &left, const ir::Expr &right,
-                           const Location &location) {
-  const bool moves = op == ir::BinaryOp::Add || op == ir::BinaryOp::Subtract;
-  for (const ir::Expr &operand : {left, right}) {
-    if (moves && operand->type->isPointer() && operand->type->element->isVoid())
-      refuse(location, "arithmetic on a pointer to 'void' is not standard C");
-  }
-  if (!moves && left->type->isPointer() != right->type->isPointer())
-    refuse(location, "a pointer is compared with a number");
-  return arithmetic(op, left, right, location);
-}
-
-bool hasPointer(const std::vector<ir::Expr> &values) {
-  return llvm::any_of(values, [](const ir::Expr &value) { return value->type->isPointer(); });
-}
-
-std::string whyNoBody(llvm::StringRef name) {
-  const std::string call = "the call to '" + name.str() + "' ";
-  if (name.ends_with("printf") || name.ends_with("scanf") ||
-      llvm::is_contained({"puts", "fputs", "putchar", "fopen", "fread", "fwrite", "fflush"}, name))
-    return call + "does input or output";
-  if (name.ends_with("alloc") || name.ends_with("alloca") || name == "free")
-    return call + "manages memory";
-  if (name == "__assert_fail")
-    return "'assert' cannot stop the program from a device";
-  return call + "has no visible body";
+/// Whether a conversion of C++ only spells out that C takes any number for a truth.
+bool isImpliedTest(const clang::CastExpr &cast) {
+  return isa<clang::ImplicitCastExpr>(cast) && cast.getType()->isBooleanType() &&
+         !cast.getSubExpr()->getType()->isBooleanType() &&
+         !cast.getSubExpr()->getType()->isAnyComplexType();
 }
 
 } // namespace
+
+ir::Expr FunctionImporter::operate(ir::BinaryOp op, const ir::Expr &left, const ir::Expr &right,
+                                   const Location &location) {
+  if (left->type->isComplex() || right->type->isComplex())
+    return complexArithmetic(op, left, right, location);
+  const bool moves = op == ir::BinaryOp::Add || op == ir::BinaryOp::Subtract;
+  if (!moves && left->type->isPointer() != right->type->isPointer())
+    refuse(location, "a pointer is compared with a number", "compare two pointers, or indices");
+  // GNU C steps a pointer to `void` by bytes.
+  auto stepping = [&](const ir::Expr &operand) {
+    const bool isVoid = moves && operand->type->isPointer() && operand->type->element->isVoid();
+    return isVoid ? coerce(operand, ir::pointerTo(ir::integerType(8, false))) : operand;
+  };
+  return arithmetic(op, stepping(left), stepping(right), location);
+}
 
 bool FunctionImporter::isPrivateVariable(const ir::Expr &target) const {
   const ir::Variable named = ir::referencedVariable(target);
@@ -83,14 +68,22 @@ bool FunctionImporter::isFixed(const ir::Expr &expr) const {
 
 ir::Expr FunctionImporter::folded(const clang::Expr &source) {
   clang::Expr::EvalResult result;
-  if (!source.getType()->isRealType() || !source.EvaluateAsRValue(result, context) ||
-      result.HasSideEffects || result.HasUndefinedBehavior)
+  if (!source.getType()->isArithmeticType() && !source.getType()->isEnumeralType())
+    return nullptr;
+  if (!source.EvaluateAsRValue(result, context) || result.HasSideEffects ||
+      result.HasUndefinedBehavior)
     return nullptr;
   const Location location = at(source.getExprLoc());
   const ir::Type resultType = type(source.getType(), location);
+  auto floating = [&](const llvm::APFloat &number) {
+    const ir::Type part = resultType->isComplex() ? resultType->record->fields[0].type : resultType;
+    return ir::makeExpr(part, ir::FloatingConstant{number.convertToDouble()}, location);
+  };
   if (result.Val.isFloat())
-    return ir::makeExpr(resultType, ir::FloatingConstant{result.Val.getFloat().convertToDouble()},
-                        location);
+    return floating(result.Val.getFloat());
+  if (result.Val.isComplexFloat())
+    return complexOf(floating(result.Val.getComplexFloatReal()),
+                     floating(result.Val.getComplexFloatImag()));
   if (!result.Val.isInt())
     return nullptr;
   const auto bits = static_cast<int64_t>(result.Val.getInt().extOrTrunc(64).getZExtValue());
@@ -101,6 +94,32 @@ ir::Expr FunctionImporter::fullValue(const clang::Expr &source) {
   return out.sequenceValue([&] { return value(source); });
 }
 
+ir::Expr FunctionImporter::condition(const clang::Expr &source) {
+  const auto *conversion = dyn_cast<clang::CastExpr>(source.IgnoreParens());
+  const ir::Expr tested =
+      value(conversion && isImpliedTest(*conversion) ? *conversion->getSubExpr() : source);
+  return tested->type->isComplex() ? converted(tested, ir::boolType()) : tested;
+}
+
+ir::Expr FunctionImporter::fullCondition(const clang::Expr &source) {
+  return out.sequenceValue([&] { return condition(source); });
+}
+
+ir::Expr FunctionImporter::alignedAddress(const ir::Expr &object) {
+  if (isMisaligned(object))
+    refuse(object->location, "a pointer into a packed struct may be misaligned",
+           "copy the member to a variable, or subscript it in place");
+  return ir::addressOf(object);
+}
+
+ir::Expr FunctionImporter::address(const clang::Expr &source) {
+  const ir::Expr target = place(source);
+  if (!source.getType()->isArrayType() || !target->type->isPointer())
+    return alignedAddress(target);
+  // An array from outside has become a pointer to its first row.
+  return coerce(target, ir::pointerTo(type(source.getType(), target->location)));
+}
+
 ir::Expr FunctionImporter::value(const clang::Expr &written) {
   const clang::Expr &source = *written.IgnoreParens();
   if (ir::Expr constant = folded(source))
@@ -109,6 +128,8 @@ ir::Expr FunctionImporter::value(const clang::Expr &written) {
   if (!source.getType()->isPointerType() && !source.getType()->isArrayType())
     type(source.getType(), location);
 
+  if (ir::Expr replaced = valueWithoutPointers(source))
+    return replaced;
   if (const auto *conversion = dyn_cast<clang::CastExpr>(&source))
     return cast(*conversion);
   if (const auto *operation = dyn_cast<clang::UnaryOperator>(&source))
@@ -123,8 +144,8 @@ ir::Expr FunctionImporter::value(const clang::Expr &written) {
     return compound(*block->getSubStmt(), true);
   if (const auto *opaque = dyn_cast<clang::OpaqueValueExpr>(&source))
     return opaqueValues.at(opaque);
-  if (const auto *wrapper = dyn_cast<clang::FullExpr>(&source))
-    return value(*wrapper->getSubExpr());
+  if (ir::Expr result = cxxValue(source))
+    return result;
   if (const auto *trait = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(&source);
       trait && trait->getKind() == clang::UETT_SizeOf) {
     if (!trait->isArgumentType())
@@ -133,8 +154,7 @@ ir::Expr FunctionImporter::value(const clang::Expr &written) {
   }
   if (source.isGLValue() || isa<clang::MemberExpr>(source))
     return place(source);
-  refuse(location, "this kind of expression (" + llvm::Twine(source.getStmtClassName()) +
-                       ") cannot run on a device");
+  refuseConstruct(source, location);
 }
 
 ir::Expr FunctionImporter::place(const clang::Expr &written) {
@@ -150,20 +170,22 @@ ir::Expr FunctionImporter::place(const clang::Expr &written) {
     if (!base->type->element->isVoid())
       return ir::index(base, value(*element->getIdx()), location);
   } else if (const auto *member = dyn_cast<clang::MemberExpr>(&source)) {
-    ir::Expr record = value(*member->getBase());
-    if (member->isArrow())
-      record = ir::index(record, ir::constant(0), location);
-    else if (member->getBase()->isPRValue())
-      record = out.hold("record", record);
-    const auto *field = llvm::cast<clang::FieldDecl>(member->getMemberDecl());
-    return memberOf(record, field->getFieldIndex(), location);
+    if (const auto *ofClass = dyn_cast<clang::VarDecl>(member->getMemberDecl()))
+      return variable(*ofClass, location);
+    const ir::Expr own = partFor(*member);
+    return own ? own : fieldOf(*member);
   } else if (const auto *operation = dyn_cast<clang::UnaryOperator>(&source)) {
     if (operation->getOpcode() == clang::UO_Deref)
       return ir::index(value(*operation->getSubExpr()), ir::constant(0), location);
-  } else if (const auto *temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&source)) {
-    const ir::Expr object = out.hold("record", value(*temporary->getSubExpr()));
-    aliases.addressTaken.insert(ir::referencedVariable(object));
-    return object;
+    const bool isImaginary = operation->getOpcode() == clang::UO_Imag;
+    if (operation->getOpcode() == clang::UO_Real || isImaginary) {
+      const ir::Expr number = place(*operation->getSubExpr());
+      return number->type->isComplex() ? memberOf(number, isImaginary, location) : number;
+    }
+  } else if (const auto *predefined = dyn_cast<clang::PredefinedExpr>(&source)) {
+    return place(*predefined->getFunctionName());
+  } else if (const auto *made = dyn_cast<clang::MaterializeTemporaryExpr>(&source)) {
+    return temporary(value(*made->getSubExpr()), type(source.getType(), location));
   } else if (isa<clang::CompoundLiteralExpr, clang::StringLiteral>(source)) {
     const auto *literal = dyn_cast<clang::CompoundLiteralExpr>(&source);
     const ir::Variable object =
@@ -172,15 +194,29 @@ ir::Expr FunctionImporter::place(const clang::Expr &written) {
     if (literal) {
       initialise(object, *literal->getInitializer(), location);
     } else if (imported.function.result->isPointer()) {
-      refuse(location, "the address of a string may outlive the call");
+      refuse(location, "the address of a string may outlive the call",
+             "keep the string in an array at file scope");
     } else {
       ir::append(prologue, out.collect([&] { initialise(object, source, location); }));
     }
     return ir::reference(object, location);
   }
+  if (ir::Expr result = cxxPlace(source))
+    return result;
   type(source.getType(), location);
-  refuse(location, "this kind of expression (" + llvm::Twine(source.getStmtClassName()) +
-                       ") cannot run on a device");
+  refuseConstruct(source, location);
+}
+
+ir::Expr FunctionImporter::fieldOf(const clang::MemberExpr &member) {
+  const Location location = at(member.getBeginLoc());
+  const clang::Expr &base = *member.getBase();
+  ir::Expr record = context.getLangOpts().CPlusPlus && base.isGLValue() ? place(base) : value(base);
+  if (member.isArrow())
+    record = ir::index(record, ir::constant(0), location);
+  else if (member.getBase()->isPRValue())
+    record = out.hold("record", record);
+  const auto *field = llvm::cast<clang::FieldDecl>(member.getMemberDecl());
+  return memberOf(record, field->getFieldIndex(), location);
 }
 
 void FunctionImporter::discard(const clang::Expr &written) {
@@ -190,7 +226,7 @@ void FunctionImporter::discard(const clang::Expr &written) {
   const auto *operation = dyn_cast<clang::BinaryOperator>(&source);
   auto branchOn = [&](const clang::Expr &test, const clang::Expr *whenTrue,
                       const clang::Expr *whenFalse) {
-    const ir::Expr condition = fullValue(test);
+    const ir::Expr condition = fullCondition(test);
     auto effectsOf = [&](const clang::Expr *arm, bool truth) {
       const bool isDead =
           !arm || (ir::constantValue(condition) && (*ir::constantValue(condition) != 0) != truth);
@@ -219,9 +255,11 @@ void FunctionImporter::discard(const clang::Expr &written) {
     call(*invocation, false);
   } else if (const auto *conversion = dyn_cast<clang::CastExpr>(&source)) {
     discard(*conversion->getSubExpr());
+  } else if (const auto *wrapper = dyn_cast<clang::FullExpr>(&source)) {
+    discard(*wrapper->getSubExpr());
   } else if (source.HasSideEffects(context)) {
     if (source.getType()->isVoidType())
-      refuse(at(source.getExprLoc()), "this kind of expression cannot run on a device");
+      refuseConstruct(source, at(source.getExprLoc()));
     value(source);
   }
 }
@@ -231,9 +269,15 @@ ir::Expr FunctionImporter::cast(const clang::CastExpr &source) {
   const clang::Expr &operand = *source.getSubExpr();
   switch (source.getCastKind()) {
   case clang::CK_LValueToRValue:
-    return place(operand);
-  case clang::CK_ArrayToPointerDecay:
-    return decayed(place(operand));
+    return isComputedPlace(operand) ? value(operand) : place(operand);
+  case clang::CK_ArrayToPointerDecay: {
+    const ir::Expr array = place(operand);
+    return array->type->isPointer()
+               ? array
+               : alignedAddress(ir::index(array, ir::constant(0), array->location));
+  }
+  case clang::CK_ConstructorConversion:
+    return value(operand);
   case clang::CK_NullToPointer:
     return zeroOf(isa<clang::ExplicitCastExpr>(source) ? type(source.getType(), location)
                                                        : ir::pointerTo(ir::voidType()));
@@ -249,25 +293,44 @@ ir::Expr FunctionImporter::cast(const clang::CastExpr &source) {
   case clang::CK_FloatingCast:
   case clang::CK_FloatingToBoolean:
   case clang::CK_FloatingToIntegral:
+  case clang::CK_FloatingRealToComplex:
+  case clang::CK_FloatingComplexCast:
+  case clang::CK_FloatingComplexToReal:
+  case clang::CK_FloatingComplexToBoolean:
   case clang::CK_PointerToBoolean: {
     const ir::Type target = type(source.getType(), location);
-    return coerce(value(operand), target);
+    return converted(value(operand), target);
   }
+  case clang::CK_IntegralComplexToFloatingComplex:
+    if (const auto *widening = dyn_cast<clang::CastExpr>(&operand);
+        widening && widening->getCastKind() == clang::CK_IntegralRealToComplex)
+      return converted(value(*widening->getSubExpr()), type(source.getType(), location));
+    refuseType(operand.getType(), context, location);
   case clang::CK_PointerToIntegral:
   case clang::CK_IntegralToPointer:
-    refuse(location, "a conversion between a pointer and an integer would expose device addresses");
+    refuse(location, "a conversion between a pointer and an integer would expose device addresses",
+           "compute with indices, or subtract two pointers into one array");
   default:
     type(operand.getType(), location);
-    refuse(location, "this kind of conversion (" + llvm::Twine(source.getCastKindName()) +
-                         ") cannot run on a device");
+    refuse(location,
+           "this kind of conversion (" + llvm::Twine(source.getCastKindName()) +
+               ") cannot run on a device",
+           "write it in standard C");
   }
 }
 
 ir::Expr FunctionImporter::unary(const clang::UnaryOperator &source) {
   const Location location = at(source.getExprLoc());
   const clang::Expr &operand = *source.getSubExpr();
+  if (operand.getType()->isAnyComplexType() &&
+      (source.getOpcode() == clang::UO_Minus || source.getOpcode() == clang::UO_Not)) {
+    const auto [real, imaginary] = partsOf(value(operand));
+    return complexOf(source.getOpcode() == clang::UO_Minus ? negated(real) : real,
+                     negated(imaginary));
+  }
   auto apply = [&](ir::UnaryOp op) {
-    return ir::makeExpr(type(source.getType(), location), ir::Unary{op, value(operand)}, location);
+    const ir::Type result = type(source.getType(), location);
+    return ir::makeExpr(result, ir::Unary{op, coerce(value(operand), result)}, location);
   };
   switch (source.getOpcode()) {
   case clang::UO_Plus:
@@ -277,12 +340,13 @@ ir::Expr FunctionImporter::unary(const clang::UnaryOperator &source) {
   case clang::UO_Not:
     return apply(ir::UnaryOp::BitNot);
   case clang::UO_LNot:
-    return apply(ir::UnaryOp::Not);
-  case clang::UO_AddrOf: {
-    const ir::Expr target = place(operand);
-    const bool isHiddenArray = operand.getType()->isArrayType() && target->type->isPointer();
-    return isHiddenArray ? coerce(target, type(source.getType(), location)) : ir::addressOf(target);
-  }
+    return ir::makeExpr(ir::intType(), ir::Unary{ir::UnaryOp::Not, condition(operand)}, location);
+  case clang::UO_Real:
+    return partsOf(value(operand)).real;
+  case clang::UO_Imag:
+    return partsOf(value(operand)).imaginary;
+  case clang::UO_AddrOf:
+    return address(operand);
   default:
     return source.isIncrementDecrementOp() ? increment(source, true) : place(source);
   }
@@ -291,10 +355,8 @@ ir::Expr FunctionImporter::unary(const clang::UnaryOperator &source) {
 ir::Expr FunctionImporter::increment(const clang::UnaryOperator &source, bool isUsed) {
   const Location location = at(source.getBeginLoc());
   const ir::BinaryOp op = source.isIncrementOp() ? ir::BinaryOp::Add : ir::BinaryOp::Subtract;
-  const ir::Expr target = place(*source.getSubExpr());
-  auto stepped = [&](const ir::Expr &old) {
-    return checkedArithmetic(op, old, ir::constant(1), location);
-  };
+  const ir::Expr target = assignedPlace(*source.getSubExpr());
+  auto stepped = [&](const ir::Expr &old) { return operate(op, old, ir::constant(1), location); };
   if (!isUsed || source.isPrefix())
     return store(target, stepped(target), isUsed, location);
   if (isPrivateVariable(target)) {
@@ -308,17 +370,32 @@ ir::Expr FunctionImporter::increment(const clang::UnaryOperator &source, bool is
 
 ir::Expr FunctionImporter::assignment(const clang::BinaryOperator &source, bool isUsed) {
   const Location location = at(source.getBeginLoc());
-  const ir::Expr target = place(*source.getLHS());
-  ir::Expr stored = value(*source.getRHS());
+  if (assignsHostAddress(source) && !isUsed)
+    return nullptr;
+  // C++ finishes the right side first.
+  ir::Expr stored;
+  if (context.getLangOpts().CPlusPlus &&
+      (source.getLHS()->HasSideEffects(context) || source.getRHS()->HasSideEffects(context))) {
+    stored = fullValue(*source.getRHS());
+    if (source.getLHS()->HasSideEffects(context))
+      stored = out.hold("value", stored);
+  }
+  const ir::Expr target = assignedPlace(*source.getLHS());
+  if (!stored)
+    stored = value(*source.getRHS());
   if (const auto *update = dyn_cast<clang::CompoundAssignOperator>(&source)) {
     const ir::BinaryOp op =
         operatorFor(clang::BinaryOperator::getOpForCompoundAssignment(source.getOpcode()));
-    const ir::Expr old = target->type->isPointer()
-                             ? target
-                             : ir::convert(target, type(update->getComputationLHSType(), location));
-    stored = checkedArithmetic(op, old, stored, at(source.getExprLoc()));
+    // A real target stays real beside a complex operand.
+    const ir::Expr old =
+        target->type->isPointer() || update->getComputationResultType()->isAnyComplexType()
+            ? target
+            : ir::convert(target, type(update->getComputationLHSType(), location));
+    stored = operate(op, old, stored, at(source.getExprLoc()));
   }
-  return store(target, stored, isUsed, location);
+  if (!isUsed && accumulateParts(target, stored, location))
+    return nullptr;
+  return store(target, converted(stored, target->type), isUsed, location);
 }
 
 ir::Expr FunctionImporter::store(const ir::Expr &target, const ir::Expr &stored, bool isUsed,
@@ -345,180 +422,25 @@ ir::Expr FunctionImporter::binary(const clang::BinaryOperator &source) {
     return value(*source.getRHS());
   }
   const Location location = at(source.getExprLoc());
+  if (source.isPtrMemOp() || source.getOpcode() == clang::BO_Cmp)
+    refuseConstruct(source, location);
   const ir::BinaryOp op = operatorFor(source.getOpcode());
   if (source.isLogicalOp())
     return out.shortCircuit(
-        op, fullValue(*source.getLHS()), [&] { return value(*source.getRHS()); }, location);
+        op, fullCondition(*source.getLHS()), [&] { return condition(*source.getRHS()); }, location);
   const ir::Expr left = value(*source.getLHS());
-  return checkedArithmetic(op, left, value(*source.getRHS()), location);
+  return operate(op, left, value(*source.getRHS()), location);
 }
 
 ir::Expr FunctionImporter::conditional(const clang::AbstractConditionalOperator &source) {
   if (const auto *elvis = dyn_cast<clang::BinaryConditionalOperator>(&source))
     opaqueValues[elvis->getOpaqueValue()] = out.hold("value", fullValue(*elvis->getCommon()));
-  const ir::Expr condition = fullValue(*source.getCond());
+  const ir::Expr condition = fullCondition(*source.getCond());
   if (const std::optional<int64_t> truth = ir::constantValue(condition))
     return value(*(*truth ? source.getTrueExpr() : source.getFalseExpr()));
   return out.choose(
       condition, [&] { return value(*source.getTrueExpr()); },
       [&] { return value(*source.getFalseExpr()); });
-}
-
-ir::Expr FunctionImporter::call(const clang::CallExpr &source, bool isUsed) {
-  const Location location = at(source.getBeginLoc());
-  const clang::FunctionDecl *callee = source.getDirectCallee();
-  if (!callee)
-    refuse(location, "a function pointer cannot be used on a device");
-  const std::string name = callee->getNameAsString();
-  if (name == "__builtin_expect")
-    return value(*source.getArg(0));
-  if (name == "__builtin_prefetch" && !source.getArg(0)->HasSideEffects(context))
-    return nullptr;
-
-  const clang::FunctionDecl *body = callee->getDefinition();
-  const bool isSystem =
-      context.getSourceManager().isInSystemHeader((body ? body : callee)->getLocation());
-  const bool isMath = isMathFunction(name) && (isSystem || (!body && callee->getBuiltinID() != 0));
-  if (!isMath && (!body || (isSystem && !body->isStatic())))
-    refuse(location, whyNoBody(name));
-  if (!isMath && body->isWeak())
-    refuse(location, "'" + name + "' is weak, so another file may replace it");
-
-  // C leaves the order open; this is gcc's.
-  std::vector<ir::Expr> arguments(source.getNumArgs());
-  for (unsigned position = arguments.size(); position-- > 0;)
-    arguments[position] = value(*source.getArg(position));
-  const ir::Expr result =
-      isMath ? mathCall(name, arguments, location) : helperCall(*body, arguments, location);
-  if (!result)
-    refuse(location, "the arguments do not suit '" + name + "'");
-  if (isMath || !hasPointer(result->as<ir::Call>()->arguments))
-    return result;
-  if (isUsed)
-    return out.perform(name + "_result", result);
-  out.emit(ir::makeStmt(ir::Evaluate{result}, location));
-  return nullptr;
-}
-
-/// Whether a helper's pointer parameters, hidden ones too, will reach different memory.
-bool FunctionImporter::areDistinct(const std::vector<ir::Expr> &arguments) const {
-  std::set<ir::Variable> objects = {nullptr};
-  const std::vector<ir::Parameter> &parameters = imported.function.parameters;
-  for (const ir::Parameter &hidden : llvm::drop_begin(parameters, definition.getNumParams()))
-    objects.insert(hidden.variable);
-  return aliases.parametersAreDistinct && llvm::all_of(arguments, [&](const ir::Expr &argument) {
-           return !argument->type->isPointer() ||
-                  objects.insert(aliases.objectOf(pointee(argument))).second;
-         });
-}
-
-ir::Expr FunctionImporter::helperCall(const clang::FunctionDecl &callee,
-                                      std::vector<ir::Expr> arguments, const Location &location) {
-  const ImportedHelper &helper = shared.helper(callee, areDistinct(arguments), location);
-  const std::vector<ir::Parameter> &parameters = helper.function->parameters;
-  if (arguments.size() != callee.getNumParams())
-    return nullptr;
-  for (const clang::VarDecl *hidden : helper.hidden) {
-    const ir::Expr own = variable(*hidden, location);
-    const bool wantsAddress =
-        parameters[arguments.size()].variable->type->isPointer() && !own->type->isPointer();
-    arguments.push_back(wantsAddress ? ir::addressOf(own) : own);
-  }
-
-  // The helper's extents are over its own parameters; here they are over the arguments.
-  std::set<ir::Variable> inExtents;
-  for (const ir::Parameter &formal : parameters) {
-    for (const ir::Variable &used : ir::freeVariables(zeroOf(formal.variable->type)))
-      inExtents.insert(used);
-  }
-  ir::Substitution actuals;
-  for (auto [formal, argument] : llvm::zip_equal(parameters, arguments)) {
-    const ir::Type &wanted = formal.variable->type;
-    if (wanted->isPointer() != argument->type->isPointer() ||
-        ((wanted->isRecord() || argument->type->isRecord()) && !sameType(wanted, argument->type)))
-      return nullptr;
-    if (!wanted->isPointer())
-      argument = ir::convert(argument, wanted);
-    if (!inExtents.contains(formal.variable))
-      continue;
-    if (!isFixed(argument)) {
-      argument = out.hold(formal.variable->name, argument);
-      fixed.insert(ir::referencedVariable(argument));
-    }
-    actuals[formal.variable] = argument;
-  }
-  for (auto [formal, argument] : llvm::zip_equal(parameters, arguments))
-    argument = coerce(argument, ir::substitute(formal.variable->type, actuals));
-  return ir::makeExpr(helper.function->result, ir::Call{helper.function, std::move(arguments)},
-                      location);
-}
-
-void FunctionImporter::initialise(const ir::Variable &target, const clang::Expr &source,
-                                  const Location &location) {
-  ir::Block fixUps;
-  const ir::Expr initial = initialValue(ir::reference(target, location), source, fixUps);
-  if (target->type->isPointer() && fixed.contains(target))
-    aliases.origins[target] = aliases.objectOf(pointee(initial));
-  out.emit(ir::declare(target, out.reclaim(initial), location));
-  out.emit(fixUps);
-}
-
-ir::Expr FunctionImporter::initialValue(const ir::Expr &target, const clang::Expr &written,
-                                        ir::Block &fixUps) {
-  const clang::Expr &source = *written.IgnoreParens();
-  const ir::Type &wanted = target->type;
-  if (isa<clang::ImplicitValueInitExpr>(source))
-    return zeroOf(wanted);
-  if (const auto *list = dyn_cast<clang::InitListExpr>(&source))
-    return initialList(target, *list, fixUps);
-  if (!wanted->isArray())
-    return coerce(value(source), wanted);
-  const auto *text = dyn_cast<clang::StringLiteral>(source.IgnoreParenImpCasts());
-  if (!text)
-    refuse(target->location, "this kind of initialiser cannot run on a device");
-  ir::Aggregate characters;
-  const int64_t length = std::min<int64_t>(text->getLength(), *ir::constantValue(wanted->extent));
-  for (int64_t position = 0; position < length; ++position)
-    characters.elements.push_back(ir::constant(text->getCodeUnit(position), wanted->element));
-  return ir::makeExpr(wanted, std::move(characters), target->location);
-}
-
-ir::Expr FunctionImporter::initialList(const ir::Expr &target, const clang::InitListExpr &list,
-                                       ir::Block &fixUps) {
-  const ir::Type &wanted = target->type;
-  if (wanted->isArray() && !ir::constantBytes(wanted))
-    refuse(target->location, "an array of run-time length has an initialiser");
-  if (list.getNumInits() == 0)
-    return zeroOf(wanted);
-  if (list.isStringLiteralInit() || !(wanted->isArray() || wanted->isRecord()))
-    return initialValue(target, *list.getInit(0), fixUps);
-
-  const bool hasEffects = list.HasSideEffects(context);
-  auto part = [&](const ir::Expr &partPlace, const clang::Expr &source) {
-    return out.sequenceValue([&] {
-      const ir::Expr initial = initialValue(partPlace, source, fixUps);
-      return hasEffects && !initial->is<ir::Aggregate>() ? out.hold("element", initial) : initial;
-    });
-  };
-  const clang::FieldDecl *chosen = list.getInitializedFieldInUnion();
-  if (chosen && chosen->getFieldIndex() != 0) {
-    const ir::Expr member = memberOf(target, chosen->getFieldIndex(), target->location);
-    const size_t position = fixUps.size();
-    ir::Block stores;
-    assignPiecewise(member, part(member, *list.getInit(0)), target->location, stores);
-    fixUps.insert(fixUps.begin() + position, stores.begin(), stores.end());
-    return zeroOf(wanted);
-  }
-
-  std::vector<ir::Expr> elements;
-  for (const clang::Expr *source : list.inits()) {
-    while (wanted->isRecord() && wanted->record->fields[elements.size()].name.empty())
-      elements.push_back(zeroOf(wanted->record->fields[elements.size()].type));
-    elements.push_back(part(wanted->isArray() ? ir::index(target, ir::constant(elements.size()))
-                                              : memberOf(target, elements.size()),
-                            *source));
-  }
-  return ir::makeExpr(wanted, ir::Aggregate{std::move(elements)}, target->location);
 }
 
 } // namespace hmppc::frontend

@@ -2,7 +2,7 @@
 
 #include "ImportEffects.h"
 #include "hmppc/IR/Build.h"
-#include "hmppc/IR/Walk.h"
+#include "hmppc/IR/Jumps.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -13,41 +13,6 @@ using namespace ir;
 namespace {
 
 constexpr uint64_t largestSeparatedAggregate = 2048;
-
-/// Whether `block` has a `Kind` that is not inside one of the `Barriers`.
-template <class Kind, class... Barriers> bool hasOwn(const Block &block) {
-  return llvm::any_of(block, [](const Stmt &stmt) {
-    bool found = stmt->is<Kind>();
-    if (!(stmt->is<Barriers>() || ...))
-      forEachBlock(stmt, [&](const Block &inner) { found |= hasOwn<Kind, Barriers...>(inner); });
-    return found;
-  });
-}
-
-std::map<std::string, unsigned> countGotos(const Block &block) {
-  std::map<std::string, unsigned> counts;
-  walk(block, [&](const Stmt &stmt) {
-    if (const auto *jump = stmt->as<Goto>())
-      ++counts[jump->label];
-  });
-  return counts;
-}
-
-std::set<std::string> labelsIn(const Block &block) {
-  std::set<std::string> names;
-  walk(block, [&](const Stmt &stmt) {
-    if (const auto *label = stmt->as<Label>())
-      names.insert(label->name);
-  });
-  return names;
-}
-
-bool isEnteredByJump(const Block &block, const std::map<std::string, unsigned> &allGotos) {
-  std::map<std::string, unsigned> ownGotos = countGotos(block);
-  return hasOwn<Case, Switch>(block) || llvm::any_of(labelsIn(block), [&](const std::string &name) {
-           return allGotos.contains(name) && allGotos.at(name) > ownGotos[name];
-         });
-}
 
 /// `body`, then `tail`, which a `continue` reaches too.
 Block followedBy(const Block &body, const Block &tail, JumpLabels &labels,
@@ -78,7 +43,7 @@ Block exitTest(const SourceLoop &loop) {
 
 class InitialiserSeparator {
 public:
-  explicit InitialiserSeparator(const Block &body) : allGotos(countGotos(body)) {
+  explicit InitialiserSeparator(const Block &body) {
     walk(body, [&](const Stmt &stmt) {
       if (const auto *declaration = stmt->as<Declare>())
         noteExtents(declaration->variable->type);
@@ -86,16 +51,17 @@ public:
     walkExprs(body, [&](const Expr &expr) { noteExtents(expr->type); });
   }
 
-  Block run(const Block &block) {
-    Block result;
-    for (auto position = block.begin(); position != block.end(); ++position) {
-      const auto *declaration = (*position)->as<Declare>();
-      if (declaration && declaration->value &&
-          isEnteredByJump(Block(position + 1, block.end()), allGotos))
-        separate(*declaration, (*position)->location, result);
-      else
-        result.push_back(mapBlocks(*position, [&](const Block &inner) { return run(inner); }));
+  Block separate(const Stmt &stmt) {
+    const Declare &declaration = *stmt->as<Declare>();
+    const Variable &variable = declaration.variable;
+    const Location &location = stmt->location;
+    if (extents.contains(variable) || constantBytes(variable->type) > largestSeparatedAggregate) {
+      refusal = {location, "a jump passes over the initialisation of '" + variable->name +
+                               "'; declare it before the jump, or in a block of its own"};
+      return {};
     }
+    Block result{declare(variable, nullptr, location)};
+    assignPiecewise(reference(variable, location), declaration.value, location, result);
     return result;
   }
 
@@ -111,17 +77,6 @@ private:
     }
   }
 
-  void separate(const Declare &declaration, const Location &location, Block &out) {
-    const Variable &variable = declaration.variable;
-    if (extents.contains(variable) || constantBytes(variable->type) > largestSeparatedAggregate) {
-      refusal = {location, "a jump passes over the initialisation of '" + variable->name + "'"};
-      return;
-    }
-    out.push_back(declare(variable, nullptr, location));
-    assignPiecewise(reference(variable, location), declaration.value, location, out);
-  }
-
-  std::map<std::string, unsigned> allGotos;
   std::set<Variable> extents;
 };
 
@@ -199,7 +154,8 @@ std::variant<Block, Refusal> separateSkippedInitialisers(const Block &body) {
   if (!contains<Label, Case>(body))
     return body;
   InitialiserSeparator separator(body);
-  Block result = separator.run(body);
+  Block result =
+      replaceSkippedInitialisers(body, [&](const Stmt &stmt) { return separator.separate(stmt); });
   if (separator.refusal)
     return *separator.refusal;
   return result;

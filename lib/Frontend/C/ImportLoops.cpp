@@ -95,15 +95,17 @@ std::optional<Comparison> compareSide(const Expr &side, BinaryOp op, const Expr 
   } else if (counter->is<Convert>() && counter == side) {
     counter = withoutConversion(side);
     result.isMadeUnsigned = true;
-    if (!side->type->isInteger() || !counter->type->isSigned || counter->type->bits < 32 ||
+    if (!side->type->isInteger() || !counter->type->isInteger() || !counter->type->isSigned ||
         counter->type->bits > side->type->bits)
       return std::nullopt;
-  } else if (const auto *sum = counter->as<Binary>(); sum && isSmallAndNotNegative(sum->right)) {
-    if (sum->op != BinaryOp::Add)
+  }
+  if (const auto *sum = counter->as<Binary>(); sum && isSmallAndNotNegative(sum->right)) {
+    if (sum->op != BinaryOp::Add || !side->type->isInteger())
       return std::nullopt;
     result.offset = *numberOf(sum->right);
     counter = sum->left;
   }
+  counter = withoutWidening(counter);
   result.counter = referencedVariable(counter);
   if (!result.counter || !(counter->type->isInteger() || counter->type->isPointer()))
     return std::nullopt;
@@ -282,7 +284,7 @@ private:
   bool narrowLimit(llvm::ArrayRef<Expr> tests) {
     auto isPlain = [&](const Comparison &reading) {
       return reading.counter == counter && reading.offset == 0 && type->isInteger() &&
-             sameType(reading.limit->type, type) && (!mayWrap || isUnitStep()) &&
+             sameType(reading.limit->type, comparison.limit->type) && (!mayWrap || isUnitStep()) &&
              reading.op == (step > 0 ? BinaryOp::Less : BinaryOp::Greater);
     };
     for (const Expr &test : tests) {
@@ -363,19 +365,53 @@ private:
     // Such a step meets the same values again after wrapping, so the loop would never end.
     if (llvm::isPowerOf2_64(std::abs(step)))
       return true;
-    // No program runs for long enough.
-    return type->bits == 64 && step > 0 && step < 256 && isSmallAndNotNegative(begin);
+    // After wrapping it would have all values still to pass, and no program runs for that long.
+    return type->bits == 64 && std::abs(step) < 256;
   }
 
   /// The limit of `counter + offset < limit` as one for the counter; null if it has none.
-  Expr limitWithoutOffset() const {
-    const Expr &limit = comparison.limit;
-    if (!mayWrap && type->bits == 32)
+  Expr limitWithoutOffset(const Expr &limit) {
+    if (!mayWrap)
       return simplify(add(convert(limit, longType()), -comparison.offset));
-    const bool isBelow = comparison.op == BinaryOp::Less && sameType(limit->type, type);
-    if (!isBelow || step != 1 || !isSmallAndNotNegative(begin))
+    bool sumStaysInRange = llvm::isPowerOf2_64(step) || (type->bits == 64 && step < 256);
+    if (!comparison.isUpper() || !sameType(limit->type, type) || !sumStaysInRange ||
+        !isSmallAndNotNegative(begin))
       return nullptr;
-    return add(binary(BinaryOp::Max, limit, constant(comparison.offset)), -comparison.offset);
+    int64_t offset = comparison.offset - comparison.isInclusive();
+    comparison.op = BinaryOp::Less;
+    return add(binary(BinaryOp::Max, limit, constant(offset)), -offset);
+  }
+
+  /// Counts in 64 bits from the counter's value to the limit or to the edge of its type.
+  bool findRangeUntilWrapping() {
+    const bool goesUp = step > 0;
+    if (type->bits > 32 || comparison.op == BinaryOp::NotEqual || !source.beforeTest.empty() ||
+        !source.afterTest.empty() || runTimeStep || (comparison.offset != 0 && !goesUp))
+      return failCounter("may wrap around");
+    start = source.start;
+    isDeclaredInHeader = false;
+    repeats = true;
+    begin = reference(counter, source.location);
+    first = convert(begin, longType());
+
+    constexpr int64_t beyondAnyCounter = int64_t{1} << 34;
+    Expr limit = comparison.limit;
+    if (limit->type->bits == 64) {
+      limit = minimum(limit, constant(beyondAnyCounter, limit->type));
+      if (limit->type->isSigned)
+        limit = maximum(limit, constant(-beyondAnyCounter, limit->type));
+    }
+    end = exclusive(add(exactly(limit, longType()), -comparison.offset));
+    const Expr edge = constant(goesUp ? greatestOf(type) + 1 : leastOf(type) - 1, longType());
+    if (!sameType(limit->type, type))
+      end = goesUp ? minimum(end, edge) : maximum(end, edge);
+    // The test may hold only because its sum has wrapped.
+    if (comparison.offset != 0)
+      end = maximum(end, add(first, 1));
+    // A negative counter is compared as a huge one, so each of its iterations takes the test.
+    if (comparison.isMadeUnsigned)
+      end = select(less(first, constant(0, longType())), add(first, direction()), end);
+    return true;
   }
 
   /// The limit of a signed counter that is compared as unsigned; null if it has none.
@@ -385,7 +421,7 @@ private:
       return nullptr;
     if (isSmallAndNotNegative(begin))
       return exactly(limit, type);
-    if (step != 1 || comparison.op != BinaryOp::Less)
+    if (step != 1 || comparison.op != BinaryOp::Less || comparison.offset != 0)
       return nullptr;
     return select(less(convert(begin, limit->type), limit), convert(limit, type), begin);
   }
@@ -393,13 +429,11 @@ private:
   bool findIntegerRange() {
     if (stepsAfterTest && !isUnitStep())
       return fail("its test has side effects");
-    Expr limit = comparison.limit;
-    if (comparison.offset != 0)
-      limit = limitWithoutOffset();
-    else if (comparison.isMadeUnsigned)
-      limit = signedLimit();
-    if (!limit || (mayWrap && !staysInRange()))
-      return failCounter("may wrap around");
+    Expr limit = comparison.isMadeUnsigned ? signedLimit() : comparison.limit;
+    if (limit && comparison.offset != 0)
+      limit = limitWithoutOffset(limit);
+    if (!limit || (mayWrap && comparison.offset == 0 && !staysInRange()))
+      return findRangeUntilWrapping();
 
     const Type promoted = type->bits < 32 ? intType() : type;
     const std::optional<int64_t> number = numberOf(limit);
@@ -455,7 +489,10 @@ private:
       return type->isPointer() ? addressOf(index(begin, number)) : exactly(number, type);
     };
     loop.body = substitute(body, {{counter, userValue(current)}});
-    if (!isDeclaredInHeader) {
+    if (repeats) {
+      result.after = {assign(reference(counter), simplify(last), source.location)};
+      result.repeatsWhile = source.test;
+    } else if (!isDeclaredInHeader) {
       result.after = {assign(reference(counter), userValue(simplify(last)), source.location)};
       if (stepsAfterTest)
         result.after.push_back(stepping);
@@ -475,6 +512,7 @@ private:
   bool stepsAfterTest = false; ///< As in `z-- > 0`.
   bool mayWrap = false;        ///< Leaving the counter's range is defined.
   bool isDeclaredInHeader = false;
+  bool repeats = false;
   int64_t step = 0; ///< Of a run-time step, only the sign.
   Expr runTimeStep;
   Expr begin; ///< The first value of the user's counter.

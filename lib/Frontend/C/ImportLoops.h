@@ -9,6 +9,9 @@ struct CountedLoop {
   ir::Block before;
   ir::For loop;    ///< Without an id or requests.
   ir::Block after; ///< Gives the user's counter its final value.
+  /// If set, the counter may wrap around. `loop` and `after` then run up to where it would, and are
+  /// repeated for as long as this holds.
+  ir::Expr repeatsWhile;
 };
 
 /// `source` as an `ir::For`, or the reason why it is not counted.

@@ -27,6 +27,8 @@ llvm::StringRef signatureOf(llvm::StringRef name) {
       .Case("fma", "rrrr")
       .Cases({"ldexp", "scalbn"}, "rri")
       .Cases({"lround", "llround", "lrint", "llrint"}, "lr")
+      .Case("scalbln", "rrl")
+      .Cases({"jn", "yn"}, "rir")
       .Case("ilogb", "ir")
       .Default("");
 }
@@ -101,8 +103,15 @@ Expr genericCall(llvm::StringRef name, const std::vector<Expr> &arguments) {
 
 llvm::StringRef withoutPrefix(llvm::StringRef name) {
   name.consume_front("__builtin_");
-  name.consume_front("__tg_");
-  return name;
+  // Old names, and those that the C library's macros expand to.
+  return llvm::StringSwitch<llvm::StringRef>(name)
+      .Cases({"isnanf", "__isnan", "__isnanf"}, "isnan")
+      .Cases({"isinff", "__isinf", "__isinff"}, "isinf")
+      .Cases({"finite", "finitef", "__finite", "__finitef"}, "isfinite")
+      .Cases({"signbitf", "__signbit", "__signbitf"}, "signbit")
+      .Case("drem", "remainder")
+      .Case("imaxabs", "labs")
+      .Default(name);
 }
 
 } // namespace
@@ -122,9 +131,6 @@ Expr mathCall(llvm::StringRef spelling, const std::vector<Expr> &arguments,
   std::string name = withoutPrefix(spelling).str();
   if (const unsigned arity = genericArity(name))
     return arguments.size() == arity ? genericCall(name, arguments) : nullptr;
-  // Clang's <tgmath.h> has already chosen the overload.
-  if (spelling.starts_with("__tg_") && arguments.front()->type->bits == 32)
-    name += "f";
 
   const LibraryFunction function = libraryFunction(name);
   if (function.signature.size() != arguments.size() + 1)

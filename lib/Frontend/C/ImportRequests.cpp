@@ -1,13 +1,12 @@
 #include "ImportRequests.h"
 
+#include "DirectiveReader.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Print.h"
 #include "hmppc/IR/Printer.h"
-#include "hmppc/IR/Simplify.h"
 #include "hmppc/IR/Walk.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
 
 namespace hmppc::frontend {
 
@@ -18,15 +17,10 @@ using directive::Name;
 namespace {
 
 constexpr int64_t largestFactor = 1024;
+constexpr int64_t mostStages = 16;
+constexpr int64_t mostRegisters = 255;
 constexpr int64_t mostThreads = 1024;
 constexpr int64_t mostThreadsAlongZ = 64;
-
-size_t rankOf(Type type) {
-  size_t rank = type->isPointer() ? 1 : 0;
-  for (type = type->isPointer() ? type->element : type; type->isArray(); type = type->element)
-    ++rank;
-  return rank;
-}
 
 /// The names that a nest of loops gives meaning to.
 struct Nest {
@@ -49,121 +43,63 @@ struct Nest {
   }
 };
 
-/// Translates one directive. After a fault it carries on with a stand-in, to report the others.
-class Translator {
+/// Translates one directive.
+class Translator : DirectiveReader {
 public:
   Translator(const directive::LoopDirective &source, Nest nest, NameLookup lookup,
              Diagnostics &diagnostics)
-      : source(source), nest(std::move(nest)), lookup(lookup), diagnostics(diagnostics) {}
+      : DirectiveReader(source, lookup, diagnostics), nest(std::move(nest)) {}
 
   std::vector<Request> requests() {
     std::visit([&](const auto &kind) { translate(kind); }, source.what);
     return hasFailed ? std::vector<Request>() : results;
   }
 
-  Stmt statement() {
+  Block statements() {
     std::visit([&](const auto &kind) { translate(kind); }, source.what);
-    return hasFailed ? nullptr : resultStatement;
+    return hasFailed ? Block() : emitted;
   }
 
 private:
-  void error(const Location &location, const llvm::Twine &message) {
-    diagnostics.error(location, message);
-    hasFailed = true;
-  }
-
-  void ignore(const Location &location, const llvm::Twine &why) {
-    diagnostics.warn(Warning::IgnoredDirective, location, "directive ignored: " + why);
-    hasFailed = true;
-  }
-
   template <class Kind> void request(Kind what) {
     results.push_back({source.location, source.onlyFor, source.unchecked, std::move(what)});
   }
 
-  Expr resolve(const std::string &name, const Location &location) {
-    const Expr meaning = lookup(name);
-    if (!meaning)
-      error(location, "no variable named '" + name + "' is visible here");
-    return meaning;
+  template <class Kind> void emit(Kind what) {
+    emitted.push_back(makeStmt(std::move(what), source.location));
   }
 
-  Expr integerNamed(const Expression &name) {
-    const Expr meaning = resolve(name.text, name.location);
-    if (meaning && meaning->type->isInteger())
-      return meaning;
-    if (meaning)
-      error(name.location, "'" + name.text + "' is not an integer");
-    return constant(1);
+  void mark(Mark::Kind kind, const Expr &subject = nullptr) {
+    emit(Mark{kind, subject, source.onlyFor});
   }
 
-  Expr operation(const Expression &expression) {
-    using enum BinaryOp;
-    static const std::map<std::string, BinaryOp> operators = {
-        {"+", Add},         {"-", Subtract},      {"*", Multiply},
-        {"/", Divide},      {"%", Remainder},     {"<<", ShiftLeft},
-        {">>", ShiftRight}, {"&", BitAnd},        {"|", BitOr},
-        {"^", BitXor},      {"<", Less},          {"<=", LessEqual},
-        {">", Greater},     {">=", GreaterEqual}, {"==", Equal},
-        {"!=", NotEqual},   {"&&", And},          {"||", Or}};
-    std::vector<Expr> operands;
-    for (const Expression &operand : expression.operands)
-      operands.push_back(value(operand));
-    const std::string &text = expression.text;
-    if (operands.size() == 3)
-      return select(operands[0], operands[1], operands[2]);
-    if (operands.size() == 1) {
-      if (text == "!")
-        return equal(operands[0], constant(0));
-      return text == "+" ? operands[0] : subtract(constant(text == "~" ? -1 : 0), operands[0]);
+  /// Lists often name variables that the code no longer uses, such as one that a region does not
+  /// take in. If the code does use one that a device cannot have, it is refused for that use.
+  bool isOutOfReach(const Name &name) {
+    try {
+      lookup(name.text);
+      return false;
+    } catch (const Refusal &) {
+      return true;
     }
-    BinaryOp op = operators.at(text);
-    if ((op == Divide || op == Remainder) && constantValue(operands[1]) == 0) {
-      error(expression.location, "division by zero");
-      return constant(1);
-    }
-    if (op == Remainder && !subscripts.empty()) {
-      op = Modulo;
-      if (constantValue(operands[1]).value_or(1) < 0)
-        error(expression.location, "the divisor of '%' in a mapping must be positive");
-    }
-    return binary(op, operands[0], operands[1], expression.location);
   }
 
-  Expr value(const Expression &expression) {
-    switch (expression.kind) {
-    case Expression::Kind::Number:
-      return constant(expression.value, llvm::isInt<32>(expression.value) ? intType() : longType());
-    case Expression::Kind::Name:
-      return integerNamed(expression);
-    case Expression::Kind::Operator: {
-      const Expr result = operation(expression);
-      const Expr folded = simplify(result);
-      return constantValue(folded) ? folded : result;
-    }
-    case Expression::Kind::Subscript:
-      if (subscripts.contains(expression.value))
-        return reference(subscripts.at(expression.value), expression.location);
-      error(expression.location,
-            "'$" + llvm::Twine(expression.value) + "' names no subscript here");
-      break;
-    case Expression::Kind::Call:
-      if (llvm::StringRef(expression.text).equals_insensitive("BS") &&
-          expression.operands.size() == 1 && expression.operands[0].kind == Expression::Kind::Name)
-        return makeExpr(intType(), BlockSpan{expression.operands[0].text}, expression.location);
-      error(expression.location, "the only function here is 'BS', of a loop's counter");
-      break;
-    }
-    return constant(1);
+  /// The same, for a directive that is then pointless.
+  bool isUnused(const Name &name) {
+    const bool result = isOutOfReach(name);
+    if (result)
+      ignore(name.location, "no code on the device uses '" + name.text + "'");
+    return result;
   }
 
-  int64_t positive(const Expression &expression, const std::string &what) {
+  int64_t positive(const Expression &expression, const std::string &what,
+                   int64_t most = largestFactor) {
     const std::optional<int64_t> number = constantValue(value(expression));
-    if (number && *number >= 1 && *number <= largestFactor)
+    if (number && *number >= 1 && *number <= most)
       return *number;
     if (number)
-      error(expression.location, what + " must be from 1 to " + llvm::Twine(largestFactor) +
-                                     ", not " + llvm::Twine(*number));
+      error(expression.location,
+            what + " must be from 1 to " + llvm::Twine(most) + ", not " + llvm::Twine(*number));
     else
       error(expression.location, what + " must be a constant");
     return 1;
@@ -196,26 +132,13 @@ private:
 
   /// Null if `name` needs no entry in a clause.
   Variable clauseVariable(const Name &name) {
-    if (nest.counters.contains(name.text) ||
+    if (nest.counters.contains(name.text) || isOutOfReach(name) ||
         (nest.locals.contains(name.text) && !lookup(name.text)))
       return nullptr;
     const Expr meaning = resolve(name.text, name.location);
     if (meaning && meaning->is<Index>())
       ignore(name.location, "other functions may change '" + name.text + "'");
     return meaning ? referencedVariable(meaning) : nullptr;
-  }
-
-  Expr array(const Name &name, std::optional<size_t> subscriptCount = std::nullopt) {
-    const Expr meaning = resolve(name.text, name.location);
-    if (!meaning)
-      return nullptr;
-    const size_t rank = rankOf(meaning->type);
-    if (rank == 0 || !meaning->is<Reference>())
-      error(name.location, "'" + name.text + "' is not an array");
-    else if (subscriptCount && rank != *subscriptCount)
-      error(name.location, "'" + name.text + "' has rank " + llvm::Twine(rank) + ", not " +
-                               llvm::Twine(*subscriptCount));
-    return meaning;
   }
 
   request::Parallel clauses(const directive::Parallel &written) {
@@ -231,20 +154,28 @@ private:
       const ReduceOp op = operators.at(reduction.op.text);
       const Type &type = variable->type;
       const bool isBitwise = op == BitAnd || op == BitOr || op == BitXor;
-      if (type->element || type->isRecord() || (isBitwise && type->isFloating()))
+      if (type->isComplex() && op == Multiply)
+        ignore(reduction.variable.location, "only sums of complex numbers are reduced");
+      else if (type->element || (type->isRecord() && !(type->isComplex() && op == Add)) ||
+               (isBitwise && type->isFloating()))
         error(reduction.variable.location, "'" + reduction.op.text + "' cannot reduce '" +
                                                variable->name + "', which has type '" +
                                                toString(type) + "'");
       if (llvm::any_of(result.reductions, [&](auto &other) { return other.variable == variable; }))
         error(reduction.variable.location, "'" + variable->name + "' is reduced twice");
-      result.reductions.push_back({op, variable});
+      result.reductions.push_back(
+          {op, variable, written.compensated && op == Add && type->isFloating()});
     }
+    if (written.compensated &&
+        llvm::none_of(result.reductions, std::mem_fn(&Reduction::isCompensated)))
+      error(*written.compensated, "'compensated' needs 'reduce(+:...)' of a 'float' or a 'double'");
     for (const Name &name : written.privates) {
       if (const Variable variable = clauseVariable(name))
         result.privates.push_back(variable);
     }
     for (const Name &name : written.globals) {
-      if (!nest.counters.contains(name.text) && !nest.locals.contains(name.text))
+      if (!nest.counters.contains(name.text) && !nest.locals.contains(name.text) &&
+          !isOutOfReach(name))
         resolve(name.text, name.location);
     }
     return result;
@@ -282,7 +213,7 @@ private:
     request(request::Permute{loopNames(permute.order)});
   }
 
-  void translate(const directive::Unroll &written) {
+  UnrollOptions optionsOf(const directive::Unroll &written) {
     using Tail = directive::Unroll::Tail;
     UnrollOptions options;
     options.layout = written.split ? UnrollLayout::Split : UnrollLayout::Contiguous;
@@ -292,7 +223,27 @@ private:
       options.jamLevels = positive(*written.jamLevels, "the depth of 'jam'");
     else if (written.jam)
       options.jamLevels = UnrollOptions::allLevels;
-    request(request::Unroll{factors(written.factors, "an unroll factor"), options});
+    return options;
+  }
+
+  void translate(const directive::Unroll &written) {
+    request(request::Unroll{factors(written.factors, "an unroll factor"), optionsOf(written)});
+  }
+
+  void translate(const directive::FullUnroll &written) {
+    request(request::FullUnroll{loopNames(written.loops), optionsOf(written.options)});
+  }
+
+  void translate(const directive::Distribute &) { request(request::Distribute{}); }
+
+  void translate(const directive::Fuse &) { request(request::Fuse{}); }
+
+  void translate(const directive::Pipeline &written) {
+    request(request::Pipeline{positive(written.stages, "the depth of 'pipeline'", mostStages)});
+  }
+
+  void translate(const directive::Registers &written) {
+    request(request::Registers{positive(written.most, "a number of registers", mostRegisters)});
   }
 
   void translate(const directive::Collapse &written) {
@@ -309,7 +260,7 @@ private:
   void translate(const directive::Cache &written) {
     request::Cache cache;
     for (const Name &name : written.arrays) {
-      if (const Expr cached = array(name))
+      if (const Expr cached = isUnused(name) ? nullptr : array(name))
         cache.arrays.push_back(referencedVariable(cached));
     }
     request(std::move(cache));
@@ -338,11 +289,11 @@ private:
     }
     for (const Expression &subscript : written.indices)
       mapping.indices.push_back(value(subscript));
-    resultStatement = makeStmt(std::move(mapping), source.location);
+    emit(std::move(mapping));
   }
 
   void translate(const directive::EndBlockMapping &end) {
-    resultStatement = makeStmt(EndMapping{array(end.array), source.onlyFor}, source.location);
+    emit(EndMapping{array(end.array), source.onlyFor});
   }
 
   void translate(const directive::BlockUpdate &written) {
@@ -351,30 +302,67 @@ private:
                          .onlyFor = source.onlyFor};
     for (const directive::Range &range : written.ranges)
       update.ranges.push_back({value(range.first), value(range.last)});
-    resultStatement = makeStmt(std::move(update), source.location);
+    emit(std::move(update));
   }
 
-  const directive::LoopDirective &source;
+  void translate(const directive::Cut &) { emit(Cut{source.onlyFor}); }
+
+  /// The importer looks it up at each call.
+  void translate(const directive::Native &) {
+    if (source.onlyFor == Target::Cpu)
+      ignore(source.location, "the CPU always calls the function that the source names");
+  }
+
+  void translate(const directive::GridBarrier &) { mark(Mark::Kind::Barrier); }
+
+  void translate(const directive::Atomic &) { mark(Mark::Kind::BeginAtomic); }
+
+  void translate(const directive::GridShared &written) {
+    for (const Name &name : written.variables) {
+      if (const Expr meaning = resolve(name.text, name.location))
+        mark(Mark::Kind::Shared, meaning);
+    }
+  }
+
+  void translate(const directive::ConstantMemory &written) {
+    for (const Name &name : written.variables) {
+      if (const Expr meaning = isUnused(name) ? nullptr : resolve(name.text, name.location))
+        mark(Mark::Kind::Constant, meaning);
+    }
+  }
+
+  void translate(const directive::Set &written) {
+    const Name &name = written.variable;
+    const Expr place = resolve(name.text, name.location);
+    const Expr assigned = value(written.value);
+    if (!place)
+      return;
+    if (constantValue(place) || place->type->element || place->type->isRecord())
+      return error(name.location, "'" + name.text + "' is not a variable that holds a number");
+    emit(Set{place, convert(assigned, place->type), source.onlyFor});
+  }
+
   const Nest nest;
-  NameLookup lookup;
-  Diagnostics &diagnostics;
-  std::map<int64_t, Variable> subscripts;
   std::vector<Request> results;
-  Stmt resultStatement;
-  bool hasFailed = false;
+  Block emitted;
 };
 
 } // namespace
 
 bool isStatement(const directive::LoopDirective &source) {
-  return std::holds_alternative<directive::BlockMapping>(source.what) ||
-         std::holds_alternative<directive::EndBlockMapping>(source.what) ||
-         std::holds_alternative<directive::BlockUpdate>(source.what);
+  return std::visit(
+      []<class Kind>(const Kind &) {
+        return llvm::is_one_of<Kind, directive::BlockMapping, directive::EndBlockMapping,
+                               directive::BlockUpdate, directive::Cut, directive::GridShared,
+                               directive::GridBarrier, directive::ConstantMemory, directive::Set,
+                               directive::Atomic, directive::Native>::value;
+      },
+      source.what);
 }
 
-Stmt blockStatement(const directive::LoopDirective &source, NameLookup lookup,
+Block statementsFor(const directive::LoopDirective &source, NameLookup lookup,
                     Diagnostics &diagnostics) {
-  return Translator(source, Nest(), lookup, diagnostics).statement();
+  return Translator(source, Nest(), lookup, diagnostics).statements();
 }
 
 std::vector<Request> requestsFor(const directive::LoopDirective &source, const For &loop,

@@ -15,8 +15,8 @@ using NameLookup = llvm::function_ref<ir::Expr(const std::string &)>;
 /// Whether `directive` is a statement of its own, as opposed to a mark on the next loop.
 bool isStatement(const directive::LoopDirective &directive);
 
-/// Null after an error.
-ir::Stmt blockStatement(const directive::LoopDirective &directive, NameLookup lookup,
+/// Nothing after an error.
+ir::Block statementsFor(const directive::LoopDirective &directive, NameLookup lookup,
                         Diagnostics &diagnostics);
 
 /// What `directive` asks of `loop`. Nothing after an error or a warning.

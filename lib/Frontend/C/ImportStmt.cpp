@@ -1,5 +1,6 @@
 #include "ImportLoops.h"
 #include "ImportRequests.h"
+#include "ImportWrapping.h"
 #include "Importer.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Walk.h"
@@ -30,6 +31,12 @@ bool hasLoopJump(const clang::Stmt *stmt) {
          llvm::any_of(stmt->children(), hasLoopJump);
 }
 
+/// `asm volatile("" ::: "memory")`
+bool isOnlyBarrier(const clang::Stmt &stmt) {
+  const auto *assembly = dyn_cast<clang::GCCAsmStmt>(&stmt);
+  return assembly && assembly->getAsmString().empty() && assembly->children().empty();
+}
+
 bool alwaysReturns(const ir::Block &block) {
   if (block.empty())
     return false;
@@ -49,18 +56,26 @@ FunctionImporter::FunctionImporter(CodeletImporter &shared, const clang::Functio
 
 ImportedCodelet FunctionImporter::run() {
   ir::Function &function = imported.function;
-  function.name = definition.getNameAsString();
-  function.location = at(definition.getLocation());
-  if (definition.getReturnType()->isPointerType() && &definition == &shared.codelet)
-    refuse(function.location, "'" + function.name + "' returns a pointer");
-  function.result = type(definition.getReturnType(), function.location);
-  importParameters();
+  const Region *region = &definition == &shared.codelet ? shared.region : nullptr;
+  if (region) {
+    function = {region->signature.name, region->location, ir::voidType()};
+    importCaptures(*region);
+  } else {
+    function = {definition.getNameAsString(), at(definition.getLocation())};
+    if (definition.getReturnType()->isPointerOrReferenceType() && &definition == &shared.codelet)
+      refuse(function.location, "'" + function.name + "' returns a pointer",
+             "return an index instead");
+    function.result = type(definition.getReturnType(), function.location);
+    importParameters();
+  }
   for (const clang::LabelDecl *target : usage.gotos)
     ++labels.gotoCounts[labelName(*target)];
 
-  const clang::Stmt &source = *definition.getBody();
-  skipDirectivesBefore(source.getBeginLoc());
+  const clang::Stmt &source = region ? *region->statement : *definition.getBody();
+  checkNesting(source, context.getSourceManager());
+  skipDirectivesBefore(region ? region->previousToken : source.getBeginLoc());
   ir::Block body = nested(&source);
+  out.collect([&] { emitDirectiveStatements(true); });
   // C lets a function end without a value; C++ does not.
   if (!function.result->isVoid() && !alwaysReturns(body))
     ir::append(body, out.collect([&] { returnFrom(nullptr, at(source.getEndLoc())); }));
@@ -75,9 +90,14 @@ ImportedCodelet FunctionImporter::run() {
     ir::append(function.body, epilogue);
 
   std::variant<ir::Block, Refusal> separated = separateSkippedInitialisers(function.body);
-  if (const auto *refusal = std::get_if<Refusal>(&separated))
-    refuse(refusal->location, refusal->reason);
+  if (auto *refusal = std::get_if<Refusal>(&separated))
+    throw std::move(*refusal);
   function.body = std::get<ir::Block>(std::move(separated));
+  finishParameters();
+  if (&definition == &shared.codelet)
+    checkTakesNoPlan(function);
+  if (context.getLangOpts().isSignedOverflowDefined())
+    function.body = withWrappingArithmetic(function.body);
   dropPrivateCounters(function);
   if (!shared.diagnostics.hasErrors())
     checkBlockDirectives(function, shared.diagnostics);
@@ -92,16 +112,38 @@ void FunctionImporter::skipDirectivesBefore(clang::SourceLocation position) {
 }
 
 void FunctionImporter::takeDirectivesBefore(clang::SourceLocation position) {
-  auto meaning = [&](const std::string &name) { return lookup(name); };
   const size_t first = nextDirective;
   skipDirectivesBefore(position);
   for (const PlacedLoopDirective &placed :
        llvm::ArrayRef(shared.directives).slice(first, nextDirective - first)) {
     if (!isStatement(placed.directive))
       waiting.push_back(&placed);
-    else if (ir::Stmt stmt = blockStatement(placed.directive, meaning, shared.diagnostics))
-      out.emit(std::move(stmt));
+    else if (std::holds_alternative<directive::Atomic>(placed.directive.what))
+      atomic = &placed;
+    else
+      unplaced.push_back(&placed);
   }
+  emitDirectiveStatements(false);
+}
+
+/// `grid shared v` may stand before the declaration of `v`, and then waits for it.
+void FunctionImporter::emitDirectiveStatements(bool isLastChance) {
+  auto meaning = [&](const std::string &name) { return lookup(name); };
+  auto isUnknown = [&](const directive::Name &name) { return !lookup(name.text); };
+  for (const PlacedLoopDirective *placed : std::exchange(unplaced, {})) {
+    const auto *sharing = std::get_if<directive::GridShared>(&placed->directive.what);
+    if (sharing && !isLastChance && llvm::any_of(sharing->variables, isUnknown))
+      unplaced.push_back(placed);
+    else
+      out.emit(statementsFor(placed->directive, meaning, shared.diagnostics));
+  }
+}
+
+void FunctionImporter::atomicStatement(const clang::Stmt &source) {
+  const Location &location = std::exchange(atomic, nullptr)->directive.location;
+  out.emit(ir::makeStmt(ir::Mark{ir::Mark::Kind::BeginAtomic}, location));
+  statement(source);
+  out.emit(ir::makeStmt(ir::Mark{ir::Mark::Kind::EndAtomic}, location));
 }
 
 /// A block size is for the next nest, however far below; other directives need their loop at once.
@@ -134,9 +176,12 @@ ir::Expr FunctionImporter::compound(const clang::CompoundStmt &source, bool yiel
     else if (const auto *last = dyn_cast<clang::Expr>(child))
       result = fullValue(*last);
     else
-      refuse(at(child->getBeginLoc()), "the value of a statement expression has a label");
+      refuse(at(child->getBeginLoc()), "the value of a statement expression has a label",
+             "put an empty statement after the label");
   }
   takeDirectivesBefore(source.getRBracLoc());
+  if (const PlacedLoopDirective *stray = std::exchange(atomic, nullptr))
+    shared.diagnostics.error(stray->directive.location, "no statement follows this directive");
   rejectWaitingDirectives(!waiting.empty() &&
                           waiting.back() < shared.directives.data() + firstOwnDirective);
   inScope.resize(outerCount);
@@ -145,7 +190,9 @@ ir::Expr FunctionImporter::compound(const clang::CompoundStmt &source, bool yiel
 
 void FunctionImporter::statement(const clang::Stmt &source) {
   takeDirectivesBefore(source.getBeginLoc());
-  if (const auto *block = dyn_cast<clang::CompoundStmt>(&source)) {
+  if (atomic) {
+    atomicStatement(source);
+  } else if (const auto *block = dyn_cast<clang::CompoundStmt>(&source)) {
     compound(*block);
   } else if (const auto *counted = dyn_cast<clang::ForStmt>(&source)) {
     loop(source, counted->getInit(), counted->getCond(), counted->getInc(), *counted->getBody());
@@ -175,6 +222,7 @@ void FunctionImporter::simpleStatement(const clang::Stmt &source) {
   } else if (const auto *choice = dyn_cast<clang::IfStmt>(&source)) {
     branch(*choice);
   } else if (const auto *dispatch = dyn_cast<clang::SwitchStmt>(&source)) {
+    declareForTest(dispatch->getInit(), dispatch->getConditionVariableDeclStmt());
     const ir::Expr selector = fullValue(*dispatch->getCond());
     out.emit(ir::makeStmt(ir::Switch{selector, nested(dispatch->getBody())}, location));
   } else if (const auto *entry = dyn_cast<clang::SwitchCase>(&source)) {
@@ -187,13 +235,8 @@ void FunctionImporter::simpleStatement(const clang::Stmt &source) {
     out.emit(ir::makeStmt(ir::Continue{}, location));
   } else if (const auto *exit = dyn_cast<clang::ReturnStmt>(&source)) {
     returnFrom(exit->getRetValue(), location);
-  } else if (isa<clang::AsmStmt>(source)) {
-    refuse(location, "inline assembly cannot run on a device");
-  } else if (isa<clang::IndirectGotoStmt>(source)) {
-    refuse(location, "a computed 'goto' cannot run on a device");
-  } else {
-    refuse(location, "this kind of statement (" + llvm::Twine(source.getStmtClassName()) +
-                         ") cannot run on a device");
+  } else if (!isOnlyBarrier(source)) {
+    refuseConstruct(source, location);
   }
 }
 
@@ -209,8 +252,16 @@ void FunctionImporter::declaration(const clang::Decl &source) {
   }
 }
 
+/// C++ lets `if` and `switch` declare variables.
+void FunctionImporter::declareForTest(const clang::Stmt *start, const clang::Stmt *tested) {
+  for (const clang::Stmt *part : {start, tested})
+    if (part)
+      statement(*part);
+}
+
 void FunctionImporter::branch(const clang::IfStmt &source) {
-  const ir::Expr condition = fullValue(*source.getCond());
+  declareForTest(source.getInit(), source.getConditionVariableDeclStmt());
+  const ir::Expr condition = fullCondition(*source.getCond());
   const std::optional<int64_t> truth = ir::constantValue(condition);
   // What can never run, such as the printing under `if (DEBUG)`, need not suit a device.
   const bool isDecided = truth && !hasJumpTarget(*truth ? source.getElse() : source.getThen());
@@ -239,7 +290,7 @@ void FunctionImporter::switchCase(const clang::SwitchCase &source) {
     const int64_t last = entry->getRHS() ? number(entry->getRHS()) : first;
     const uint64_t further = static_cast<uint64_t>(last) - static_cast<uint64_t>(first);
     if (further >= longestCaseRange)
-      refuse(location, "this range of cases is empty or too long");
+      refuse(location, "this range of cases is empty or too long", "test it with an 'if'");
     for (uint64_t offset = 0; offset <= further; ++offset)
       out.emit(ir::makeStmt(ir::Case{static_cast<int64_t>(first + offset)}, location));
   } else {
@@ -253,6 +304,8 @@ void FunctionImporter::returnFrom(const clang::Expr *result, const Location &loc
   ir::Expr returned;
   if (wanted->isVoid() && result)
     out.sequence([&] { discard(*result); });
+  else if (result && definition.getReturnType()->isReferenceType())
+    returned = out.sequenceValue([&] { return coerce(address(*result), wanted); });
   else if (result)
     returned = out.reclaim(coerce(fullValue(*result), wanted));
   else if (!wanted->isVoid())
@@ -269,7 +322,7 @@ std::string FunctionImporter::labelName(const clang::LabelDecl &label) {
 void FunctionImporter::importTest(const clang::Expr *test, SourceLoop &loop) {
   loop.test = ir::constant(1);
   if (test)
-    loop.beforeTest = out.collect([&] { loop.test = value(*test); }, &loop.afterTest);
+    loop.beforeTest = out.collect([&] { loop.test = condition(*test); }, &loop.afterTest);
 }
 
 void FunctionImporter::doLoop(const clang::DoStmt &source) {
@@ -287,6 +340,11 @@ void FunctionImporter::loop(const clang::Stmt &source, const clang::Stmt *start,
                             const clang::Expr *test, const clang::Expr *advance,
                             const clang::Stmt &body) {
   const std::vector<const PlacedLoopDirective *> marks = std::exchange(waiting, {});
+  const auto *counted = dyn_cast<clang::ForStmt>(&source);
+  if (counted ? counted->getConditionVariable()
+              : llvm::cast<clang::WhileStmt>(source).getConditionVariable())
+    refuse(at(test->getBeginLoc()), "the test of this loop declares a variable",
+           "declare it before the loop");
   const size_t outerCount = inScope.size();
   SourceLoop parts{.location = at(source.getBeginLoc()), .previous = out.lastStatement()};
   if (start)
@@ -304,7 +362,8 @@ void FunctionImporter::emitLoop(const SourceLoop &parts,
                                 const std::vector<const PlacedLoopDirective *> &marks) {
   for (const ir::Block *header : {&parts.beforeTest, &parts.advance}) {
     if (breaks(*header) || continues(*header))
-      refuse(parts.location, "the header of this loop has a 'break' or a 'continue'");
+      refuse(parts.location, "the header of this loop has a 'break' or a 'continue'",
+             "move it into the body");
   }
   std::variant<CountedLoop, std::string> recognised = recogniseCountedLoop(parts, aliases, labels);
   if (const auto *reason = std::get_if<std::string>(&recognised)) {
@@ -317,14 +376,16 @@ void FunctionImporter::emitLoop(const SourceLoop &parts,
     return out.emit(uncountedLoop(parts, labels));
   }
 
-  auto &[before, counted, after] = std::get<CountedLoop>(recognised);
+  auto &[before, counted, after, repeatsWhile] = std::get<CountedLoop>(recognised);
   counted.id = ++lastLoopId;
   auto meaning = [&](const std::string &name) { return lookup(name); };
   for (const PlacedLoopDirective *mark : marks)
     llvm::append_range(counted.requests,
                        requestsFor(mark->directive, counted, meaning, shared.diagnostics));
   out.emit(before);
-  out.emit(ir::makeStmt(std::move(counted), parts.location));
+  after.insert(after.begin(), ir::makeStmt(std::move(counted), parts.location));
+  if (repeatsWhile)
+    after = {ir::makeStmt(ir::While{repeatsWhile, after, {}}, parts.location)};
   out.emit(after);
 }
 

@@ -1,9 +1,13 @@
 #include "Outline.h"
 
+#include "Cxx.h"
 #include "Import.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Expr.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
 
 namespace hmppc::frontend {
@@ -17,7 +21,7 @@ using llvm::isa;
 namespace {
 
 bool isLoop(const Stmt &statement) {
-  return isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(statement);
+  return isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt>(statement);
 }
 
 bool onlyMarksStatement(const Stmt &statement) {
@@ -27,7 +31,8 @@ bool onlyMarksStatement(const Stmt &statement) {
 /// The statement with which the text of `statement` ends, if it ends with one.
 const Stmt *trailingStatement(const Stmt &statement) {
   if (!onlyMarksStatement(statement) &&
-      !isa<clang::IfStmt, clang::ForStmt, clang::WhileStmt, clang::SwitchStmt>(statement))
+      !isa<clang::IfStmt, clang::ForStmt, clang::WhileStmt, clang::SwitchStmt,
+           clang::CXXForRangeStmt, clang::CXXTryStmt, clang::CXXCatchStmt>(statement))
     return nullptr;
   const Stmt *last = nullptr;
   for (const Stmt *child : statement.children())
@@ -49,26 +54,73 @@ bool usesValue(const Stmt &parent, bool isParentUsed, const Stmt *child) {
     return isParentUsed && cast->getCastKind() != clang::CK_ToVoid;
   if (const auto *comma = dyn_cast<clang::BinaryOperator>(&parent); comma && comma->isCommaOp())
     return isParentUsed && child == comma->getRHS();
-  return isParentUsed || !isa<clang::ParenExpr>(parent);
+  return isParentUsed || !isa<clang::ParenExpr, clang::FullExpr>(parent);
+}
+
+/// Null unless it is a variable or a member.
+clang::QualType typeOfObject(const clang::NamedDecl &declaration) {
+  if (!isa<clang::VarDecl, clang::FieldDecl, clang::BindingDecl>(declaration))
+    return {};
+  const clang::QualType type = llvm::cast<clang::ValueDecl>(declaration).getType();
+  return type.isNull() ? type : type.getNonReferenceType();
 }
 
 Symbol::Kind kindOf(const clang::NamedDecl &declaration) {
   if (isa<FunctionDecl>(declaration))
     return Symbol::Kind::Function;
-  const auto *variable = dyn_cast<clang::VarDecl>(&declaration);
-  if (!variable)
+  const clang::QualType type = typeOfObject(declaration);
+  if (type.isNull())
     return Symbol::Kind::Constant;
-  if (variable->getType()->isPointerType() || variable->getType()->isArrayType())
+  if (type->isPointerType() || type->isArrayType())
     return Symbol::Kind::Pointer;
-  return variable->getType()->isRecordType() ? Symbol::Kind::Record : Symbol::Kind::Number;
+  return type->isRecordType() ? Symbol::Kind::Record : Symbol::Kind::Number;
 }
 
 int64_t elementBytesOf(const clang::NamedDecl &declaration) {
-  const auto *variable = dyn_cast<clang::VarDecl>(&declaration);
-  if (!variable || !variable->getType()->isArrayType() || variable->getType()->isIncompleteType())
+  const clang::QualType type = typeOfObject(declaration);
+  if (type.isNull() || !type->isArrayType() || type->isIncompleteType() || type->isDependentType())
     return 0;
-  const clang::ASTContext &context = variable->getASTContext();
-  return context.getTypeSizeInChars(context.getBaseElementType(variable->getType())).getQuantity();
+  const clang::ASTContext &context = declaration.getASTContext();
+  return context.getTypeSizeInChars(context.getBaseElementType(type)).getQuantity();
+}
+
+/// The declaration that a template or a `friend` wraps, or else `declaration`.
+const Decl &unwrapped(const Decl &declaration LLVM_LIFETIME_BOUND) {
+  if (const auto *befriended = dyn_cast<clang::FriendDecl>(&declaration))
+    return befriended->getFriendDecl() ? unwrapped(*befriended->getFriendDecl()) : declaration;
+  const auto *generic = dyn_cast<clang::TemplateDecl>(&declaration);
+  return generic && generic->getTemplatedDecl() ? *generic->getTemplatedDecl() : declaration;
+}
+
+/// The functions that a name means, canonical.
+std::vector<const FunctionDecl *> functionsNamedBy(const Stmt &name) {
+  std::vector<const clang::NamedDecl *> found;
+  if (const auto *reference = dyn_cast<clang::DeclRefExpr>(&name))
+    found.push_back(reference->getDecl());
+  else if (const auto *open = dyn_cast<clang::UnresolvedLookupExpr>(&name))
+    found.assign(open->decls_begin(), open->decls_end());
+  std::vector<const FunctionDecl *> functions;
+  for (const clang::NamedDecl *each : found)
+    if (const FunctionDecl *function = each->getUnderlyingDecl()->getAsFunction())
+      functions.push_back(function->getCanonicalDecl());
+  return functions;
+}
+
+Symbol symbolOf(const clang::NamedDecl &declaration, bool isLocal) {
+  Symbol symbol{kindOf(declaration), isLocal, elementBytesOf(declaration),
+                declaration.isExternallyVisible()};
+  if (const auto *enumerator = dyn_cast<clang::EnumConstantDecl>(&declaration))
+    symbol.value = enumerator->getInitVal().tryExtValue();
+  if (symbol.kind != Symbol::Kind::Pointer)
+    return symbol;
+  clang::QualType type = typeOfObject(declaration);
+  symbol.rows = rowsOf(type, declaration.getASTContext());
+  symbol.rank = 1;
+  const clang::Type *row = type->isPointerType() ? type->getPointeeType().getTypePtr()
+                                                 : type->getArrayElementTypeNoTypeQual();
+  for (; row->isArrayType(); row = row->getArrayElementTypeNoTypeQual())
+    ++symbol.rank;
+  return symbol;
 }
 
 } // namespace
@@ -103,9 +155,15 @@ private:
   }
 
   /// Clang's range of most statements leaves out their `;`.
-  TokenIndex lastTokenOf(const Stmt *statement) const {
-    while (const Stmt *inner = trailingStatement(*statement))
-      statement = inner;
+  /// Each link of a chain of `else if` asks, and all have one answer.
+  std::map<const Stmt *, TokenIndex> lastTokens;
+
+  TokenIndex lastTokenOf(const Stmt *statement) {
+    if (const Stmt *inner = trailingStatement(*statement)) {
+      if (!lastTokens.contains(statement))
+        lastTokens.emplace(statement, lastTokenOf(inner));
+      return lastTokens.at(statement);
+    }
     bool isWhole = isa<clang::CompoundStmt, clang::DeclStmt, clang::NullStmt>(statement);
     return indexOf(statement->getEndLoc()) + (isWhole ? 0 : 1);
   }
@@ -116,7 +174,7 @@ private:
       outline.statements.try_emplace(indexOf(node.getBeginLoc()),
                                      StatementPlace{lastTokenOf(&node), visit.isInBlock,
                                                     isa<clang::DeclStmt>(node), isLoop(node),
-                                                    isa<clang::SwitchCase>(node)});
+                                                    isa<clang::SwitchCase>(node), false, &node});
     if (const auto *block = dyn_cast<clang::CompoundStmt>(&node)) {
       TokenIndex brace = indexOf(block->getRBracLoc());
       outline.statements[brace] = {.lastToken = brace, .isInBlock = true, .isBlockEnd = true};
@@ -124,10 +182,13 @@ private:
       for (const Decl *declaration : declarations->decls())
         outline.declare(*declaration, visit.scopeEnd, /*isLocal=*/true);
     } else if (const auto *call = dyn_cast<clang::CallExpr>(&node)) {
-      outline.calls[indexOf(call->getCallee()->getEndLoc()) + 1] = {call, visit.isValueUsed};
-    } else if (const auto *reference = dyn_cast<clang::DeclRefExpr>(&node)) {
-      if (const auto *function = dyn_cast<FunctionDecl>(reference->getDecl()))
-        body.mentioned.push_back(function);
+      // C++ also calls what the text does not show as a call.
+      TokenIndex opening = indexOf(call->getCallee()->getEndLoc()) + 1;
+      if (!isa<clang::CXXOperatorCallExpr>(call) &&
+          outline.log.tokens[opening].is(clang::tok::l_paren))
+        outline.calls[opening] = {call, visit.isValueUsed};
+    } else {
+      llvm::append_range(body.mentioned, functionsNamedBy(node));
     }
   }
 
@@ -136,9 +197,11 @@ private:
     const auto *block = dyn_cast<clang::CompoundStmt>(&node);
     size_t firstChild = pending.size();
     for (const Stmt *child : node.children()) {
-      if (!child)
+      if (!child || isa<clang::LambdaExpr>(node))
         continue;
-      Visit visit{child, block || isa<clang::ForStmt>(node) ? lastTokenOf(&node) : parent.scopeEnd};
+      Visit visit{child, block || isa<clang::ForStmt, clang::CXXForRangeStmt>(node)
+                             ? lastTokenOf(&node)
+                             : parent.scopeEnd};
       visit.isStatement = isSubstatement(node, child);
       visit.isInBlock = block || (onlyMarksStatement(node) && parent.isInBlock);
       visit.isValueUsed = visit.isStatement
@@ -158,29 +221,77 @@ private:
 Outline::Outline(const clang::ASTContext &context, const TokenLog &log,
                  const std::vector<ParseError> &errors)
     : context(context), log(log) {
-  for (const Decl *declaration : context.getTranslationUnitDecl()->decls()) {
-    declare(*declaration, log.tokens.size(), /*isLocal=*/false);
-    const auto *function = dyn_cast<FunctionDecl>(declaration);
-    if (!function || !function->doesThisDeclarationHaveABody() || !function->getBody())
-      continue;
-    const Stmt &block = *function->getBody();
-    Body body{{function, function->getNameAsString(), startOf(*function),
-               log.indexOf(block.getBeginLoc()).value_or(0),
-               log.indexOf(block.getEndLoc()).value_or(log.tokens.size() - 1)}};
-    for (const Decl *parameter : function->parameters())
-      declare(*parameter, body.function.last, /*isLocal=*/true);
-    BodyWalker(*this, body).run(block);
-    bodies.push_back(std::move(body));
-  }
+  addScope(*context.getTranslationUnitDecl());
+  llvm::sort(functions, [](const Declared &a, const Declared &b) { return a.name < b.name; });
   if (!errors.empty())
     traceErrors(errors);
 }
 
-void Outline::declare(const Decl &declaration, TokenIndex scopeEnd, bool isLocal) {
+/// The scope of a function holds its lambdas and its local classes.
+void Outline::addScope(const clang::DeclContext &scope) {
+  for (const Decl *written : scope.decls()) {
+    const Decl &declaration = unwrapped(*written);
+    const bool isOfCxx = &declaration != written || isa<clang::NamespaceDecl>(declaration);
+    if (isOfCxx && log.sources().isInSystemHeader(declaration.getLocation()))
+      continue;
+    if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration)) {
+      addScope(*llvm::cast<clang::DeclContext>(&declaration));
+      continue;
+    }
+    if (!scope.isFunctionOrMethod())
+      outer.push_back(&declaration);
+    if (scope.getRedeclContext()->isFileContext())
+      declare(*written, log.tokens.size(), /*isLocal=*/false);
+    const auto *function = dyn_cast<FunctionDecl>(&declaration);
+    if (function && function->doesThisDeclarationHaveABody() && function->getBody() &&
+        !function->isImplicit() && !function->isDefaulted())
+      addBody(*function);
+    else if (const auto *record = dyn_cast<clang::CXXRecordDecl>(&declaration))
+      addScope(*record);
+  }
+}
+
+void Outline::addBody(const FunctionDecl &function) {
+  const Stmt &block = *function.getBody();
+  Body body{{&function, function.getNameAsString(), startOf(function),
+             log.indexOf(block.getBeginLoc()).value_or(0),
+             log.indexOf(block.getEndLoc()).value_or(log.tokens.size() - 1)}};
+  if (const auto *method = dyn_cast<clang::CXXMethodDecl>(&function))
+    declareMembers(*method->getParent(), body.function);
+  for (const Decl *parameter : function.parameters())
+    declare(*parameter, body.function.last, /*isLocal=*/true);
+  BodyWalker(*this, body).run(block);
+  bodies.push_back(std::move(body));
+  addScope(function);
+}
+
+/// A method sees the members of its class, wherever they are declared.
+void Outline::declareMembers(const Decl &declaration, const Function &method) {
+  const auto &record = llvm::cast<clang::CXXRecordDecl>(declaration);
+  for (const clang::CXXBaseSpecifier &base : record.bases())
+    if (const auto *parent = base.getType()->getAsCXXRecordDecl();
+        parent && parent->hasDefinition())
+      declareMembers(*parent->getDefinition(), method);
+  for (const Decl *member : record.decls())
+    if (const auto *named = dyn_cast<clang::ValueDecl>(member); named && named->getIdentifier())
+      names[named->getName()].push_back({named, method.bodyStart, method.last, true});
+}
+
+void Outline::declare(const Decl &written, TokenIndex scopeEnd, bool isLocal) {
+  if (const auto *generic = dyn_cast<clang::TemplateDecl>(&written))
+    for (const Decl *parameter : *generic->getTemplateParameters())
+      declare(*parameter, scopeEnd, isLocal);
+  if (const auto *pattern = dyn_cast<clang::DecompositionDecl>(&written))
+    for (const Decl *part : pattern->bindings())
+      declare(*part, scopeEnd, isLocal);
+  const Decl &declaration = unwrapped(written);
   if (const auto *tag = dyn_cast<clang::TagDecl>(&declaration))
     for (const Decl *member : tag->decls())
       declare(*member, scopeEnd, isLocal);
-  if (!isa<clang::VarDecl, FunctionDecl, clang::EnumConstantDecl, clang::TypedefDecl>(declaration))
+  // A tag is an ordinary name only in C++.
+  if (!isa<clang::ValueDecl, clang::TypeDecl>(declaration) ||
+      isa<clang::FieldDecl, clang::IndirectFieldDecl>(declaration) ||
+      (isa<clang::TagDecl>(declaration) && !context.getLangOpts().CPlusPlus))
     return;
   const auto &named = llvm::cast<clang::NamedDecl>(declaration);
   std::optional<TokenIndex> token = log.indexOf(named.getLocation());
@@ -208,8 +319,17 @@ const FunctionDecl *Outline::functionDeclaredAt(TokenIndex token) const {
   return llvm::cast<FunctionDecl>(next->declaration);
 }
 
+std::vector<const clang::VarDecl *> Outline::variablesDeclaredAt(TokenIndex token) const {
+  std::vector<const clang::VarDecl *> variables;
+  for (const Decl *declaration : outer)
+    if (const auto *variable = dyn_cast<clang::VarDecl>(declaration))
+      if (startOf(*variable) == token)
+        variables.push_back(variable);
+  return variables;
+}
+
 const Outline::Function *Outline::functionAround(TokenIndex token) const {
-  for (const Body &body : bodies)
+  for (const Body &body : llvm::reverse(bodies))
     if (body.function.bodyStart < token && token <= body.function.last)
       return &body.function;
   return nullptr;
@@ -228,14 +348,26 @@ std::vector<Call> Outline::callsBetween(TokenIndex first, TokenIndex last) const
     Call call{.calleeToken = entry->first - 1,
               .openingParenthesis = entry->first,
               .isValueUsed = entry->second.isValueUsed};
-    if (const FunctionDecl *callee = expression.getDirectCallee()) {
+    const clang::Expr &name = *expression.getCallee()->IgnoreParenImpCasts();
+    call.candidates = functionsNamedBy(name);
+    call.qualifierToken = log.indexOf(name.getBeginLoc()).value_or(call.calleeToken);
+    call.closingParenthesis = log.indexOf(expression.getRParenLoc()).value_or(0);
+    if (const FunctionDecl *callee =
+            call.candidates.empty() ? expression.getDirectCallee() : call.candidates.front()) {
       call.callee = callee->getNameAsString();
       while (log.tokens[call.calleeToken].is(clang::tok::r_paren))
         --call.calleeToken;
-      for (const clang::Expr *actual : expression.arguments())
-        call.actuals.push_back({log.expression(actual->getSourceRange()),
-                                actual->HasSideEffects(context, /*IncludePossibleEffects=*/false),
-                                actual->HasSideEffects(context), parameterFor(*actual, *callee)});
+      for (const clang::Expr *written : expression.arguments()) {
+        const auto *implied = dyn_cast<clang::CXXDefaultArgExpr>(written);
+        const clang::Expr &actual = implied ? *implied->getExpr() : *written;
+        call.actuals.push_back(
+            {log.expression(actual.getSourceRange()),
+             !actual.isTypeDependent() &&
+                 actual.HasSideEffects(context, /*IncludePossibleEffects=*/false),
+             mayHaveEffects(actual, context),
+             context.getLangOpts().CPlusPlus ? Parameter() : parameterFor(actual, *callee),
+             implied != nullptr});
+      }
     }
     result.push_back(std::move(call));
   }
@@ -246,8 +378,7 @@ Symbol Outline::lookUp(llvm::StringRef name, TokenIndex token) const {
   if (auto found = names.find(name); found != names.end())
     for (const Declared &declared : llvm::reverse(found->second))
       if (declared.name < token && token <= declared.scopeEnd)
-        return {kindOf(*declared.declaration), declared.isLocal,
-                elementBytesOf(*declared.declaration)};
+        return symbolOf(*declared.declaration, declared.isLocal);
   if (name.starts_with("__builtin_"))
     return {Symbol::Kind::Function};
   if (context.Idents.get(name).isKeyword(context.getLangOpts()))
@@ -259,7 +390,8 @@ std::vector<const Outline::Function *> Outline::withHelpers(const FunctionDecl &
   std::vector<const Function *> reached;
   std::vector<const FunctionDecl *> pending = {&definition};
   while (!pending.empty()) {
-    const FunctionDecl *next = pending.back()->getDefinition();
+    const FunctionDecl *pattern = pending.back()->getTemplateInstantiationPattern();
+    const FunctionDecl *next = (pattern ? pattern : pending.back())->getDefinition();
     pending.pop_back();
     auto body =
         llvm::find_if(bodies, [&](const Body &b) { return b.function.declaration == next; });
@@ -269,6 +401,15 @@ std::vector<const Outline::Function *> Outline::withHelpers(const FunctionDecl &
     llvm::append_range(pending, body->mentioned);
   }
   return reached;
+}
+
+bool Outline::callsOtherFiles() const {
+  auto isForeign = [&](const FunctionDecl *function) {
+    return !function->hasBody() && !function->getBuiltinID() &&
+           !log.sources().isInSystemHeader(function->getLocation());
+  };
+  return llvm::any_of(bodies,
+                      [&](const Body &body) { return llvm::any_of(body.mentioned, isForeign); });
 }
 
 /// Clang recovers from an error by guessing, and is silent about what follows from the guess. So
@@ -298,7 +439,7 @@ void Outline::traceErrors(const std::vector<ParseError> &errors) {
 
   for (size_t count = -1; count != damagedNames.size();) {
     count = damagedNames.size();
-    for (const Decl *declaration : context.getTranslationUnitDecl()->decls()) {
+    for (const Decl *declaration : outer) {
       const auto *named = dyn_cast<clang::NamedDecl>(declaration);
       bool isLibraryFunction = isa<FunctionDecl>(declaration) && !declaration->isInvalidDecl() &&
                                log.sources().isInSystemHeader(declaration->getLocation());
@@ -307,8 +448,8 @@ void Outline::traceErrors(const std::vector<ParseError> &errors) {
       const Refusal *cause = causeIn(*named);
       if (!cause)
         continue;
-      if (named->getIdentifier())
-        damagedNames.try_emplace(named->getName(), *cause);
+      if (named->getDeclName())
+        damagedNames.try_emplace(named->getNameAsString(), *cause);
       if (const auto *enumeration = dyn_cast<clang::EnumDecl>(named))
         for (const clang::EnumConstantDecl *constant : enumeration->enumerators())
           damagedNames.try_emplace(constant->getName(), *cause);
@@ -317,7 +458,7 @@ void Outline::traceErrors(const std::vector<ParseError> &errors) {
 }
 
 std::optional<Refusal> Outline::errorBehind(const FunctionDecl &function) const {
-  auto found = damagedNames.find(function.getName());
+  auto found = damagedNames.find(function.getNameAsString());
   return found == damagedNames.end() ? std::nullopt : std::optional(found->second);
 }
 

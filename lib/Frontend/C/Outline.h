@@ -8,7 +8,9 @@
 namespace clang {
 class ASTContext;
 class Decl;
+class DeclContext;
 class NamedDecl;
+class Stmt;
 } // namespace clang
 
 namespace hmppc::frontend {
@@ -28,6 +30,7 @@ struct StatementPlace {
   bool isLoop = false;
   bool isCase = false;
   bool isBlockEnd = false;
+  const clang::Stmt *statement = nullptr;
 };
 
 struct Actual {
@@ -35,6 +38,7 @@ struct Actual {
   bool assigns = false;
   bool mayHaveEffects = false; ///< It assigns, calls, or reads what is volatile.
   Parameter promoted;
+  bool isDefault = false; ///< The function's declaration gives it.
 };
 
 struct Call {
@@ -43,6 +47,15 @@ struct Call {
   TokenIndex openingParenthesis = 0;
   bool isValueUsed = false;
   std::vector<Actual> actuals;
+  TokenIndex qualifierToken = 0; ///< Where `a::b::f` starts.
+  TokenIndex closingParenthesis = 0;
+  /// Canonical. In a template, all the functions that it may turn out to be.
+  std::vector<const clang::FunctionDecl *> candidates;
+
+  bool isOf(const Signature &function) const {
+    return function.cxx ? llvm::is_contained(candidates, function.declaration)
+                        : callee == function.name;
+  }
 };
 
 /// What a word means at some place.
@@ -52,6 +65,10 @@ struct Symbol {
   Kind kind = Kind::Undeclared; ///< Keywords and types are constants; arrays are pointers.
   bool isLocal = false;
   int64_t elementBytes = 0; ///< Set only for an array whose size `sizeof` gives.
+  bool isExternal = false;  ///< Another file may mean the same variable.
+  size_t rank = 0;          ///< How many subscripts lead to its innermost elements.
+  Rows rows;
+  std::optional<int64_t> value; ///< Of an enumerator.
 
   bool isVariable() const { return kind >= Kind::Number; }
 };
@@ -72,6 +89,8 @@ public:
 
   // "At" a token means just before it.
   const clang::FunctionDecl *functionDeclaredAt(TokenIndex token) const;
+  /// Those that the next declaration declares at file scope.
+  std::vector<const clang::VarDecl *> variablesDeclaredAt(TokenIndex token) const;
   const Function *functionAround(TokenIndex token) const;
   const StatementPlace *statementAt(TokenIndex token) const;
   std::vector<Call> callsBetween(TokenIndex first, TokenIndex last) const;
@@ -79,6 +98,9 @@ public:
 
   /// `definition` and the functions with bodies that it may call.
   std::vector<const Function *> withHelpers(const clang::FunctionDecl &definition) const;
+
+  /// Whether a body names a function that is neither defined in this file nor a library's.
+  bool callsOtherFiles() const;
 
   /// An error that may have changed what Clang made of `function` or of anything it uses.
   std::optional<Refusal> errorBehind(const clang::FunctionDecl &function) const;
@@ -107,6 +129,9 @@ private:
     bool isValueUsed;
   };
 
+  void addScope(const clang::DeclContext &scope);
+  void addBody(const clang::FunctionDecl &function);
+  void declareMembers(const clang::Decl &record, const Function &method);
   void declare(const clang::Decl &declaration, TokenIndex scopeEnd, bool isLocal);
   TokenIndex startOf(const clang::Decl &declaration) const;
   void traceErrors(const std::vector<ParseError> &errors);
@@ -114,6 +139,7 @@ private:
   const clang::ASTContext &context;
   const TokenLog &log;
   llvm::StringMap<std::vector<Declared>> names; ///< In the order of the text.
+  std::vector<const clang::Decl *> outer; ///< All that stands in a file, a namespace or a class.
   std::vector<Declared> functions;
   std::vector<Body> bodies;
   std::map<TokenIndex, StatementPlace> statements;

@@ -2,6 +2,8 @@
 #include "Unit.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/Expr.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -56,6 +58,29 @@ private:
   unsigned previousKind = 0;
 };
 
+/// Under `-fsingle-precision-constant`, Clang forgets to round a constant that is widened again.
+class ConstantRounder : public clang::DynamicRecursiveASTVisitor {
+public:
+  explicit ConstantRounder(clang::ASTContext &context) : context(context) {}
+
+  bool VisitFloatingLiteral(clang::FloatingLiteral *literal) override {
+    if (literal->getType()->isSpecificBuiltinType(clang::BuiltinType::Double)) {
+      const auto rounded = static_cast<float>(literal->getValueAsApproximateDouble());
+      literal->setValue(context, llvm::APFloat(static_cast<double>(rounded)));
+    }
+    return true;
+  }
+
+  bool VisitVarDecl(clang::VarDecl *variable) override {
+    if (clang::EvaluatedStmt *cached = variable->getEvaluatedStmt())
+      cached->WasEvaluated = false;
+    return true;
+  }
+
+private:
+  clang::ASTContext &context;
+};
+
 class FindAction : public clang::PreprocessorFrontendAction {
 public:
   void ExecuteAction() override {
@@ -69,8 +94,9 @@ class TranslateAction : public clang::ASTFrontendAction {
 public:
   /// `prelude` is read before the file. With none, a function that is called too early ends the
   /// action.
-  TranslateAction(std::string prelude, ErrorCollector &errors, Diagnostics &diagnostics)
-      : prelude(std::move(prelude)), errors(errors), diagnostics(diagnostics) {}
+  TranslateAction(std::string prelude, const Defaults &defaults, ErrorCollector &errors,
+                  Diagnostics &diagnostics)
+      : prelude(std::move(prelude)), defaults(defaults), errors(errors), diagnostics(diagnostics) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef) override {
@@ -86,13 +112,16 @@ public:
       return;
     log->finish();
     clang::ASTContext &context = getCompilerInstance().getASTContext();
-    unit = makeUnit(context, *log, Outline(context, *log, errors.tolerated), diagnostics);
+    if (context.getLangOpts().SinglePrecisionConstants)
+      ConstantRounder(context).TraverseAST(context);
+    unit = makeUnit(context, *log, Outline(context, *log, errors.tolerated), defaults, diagnostics);
   }
 
   std::unique_ptr<TranslationUnit> unit;
 
 private:
   std::string prelude;
+  Defaults defaults;
   ErrorCollector &errors;
   Diagnostics &diagnostics;
   std::optional<TokenLog> log;
@@ -107,14 +136,18 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const std::string &pat
   // -Wno-everything also covers the old C that Clang refuses by default and GCC accepts.
   words.insert(words.end(),
                {"-fsyntax-only", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
-                "-fno-caret-diagnostics", "-fbracket-depth=1024", "-x", "c", "--", path.c_str()});
+                "-fno-caret-diagnostics", "-fbracket-depth=1024", "--", path.c_str()});
 
   clang::DiagnosticOptions options;
   auto engine = llvm::makeIntrusiveRefCnt<clang::DiagnosticsEngine>(
       clang::DiagnosticIDs::create(), options, &errors, /*ShouldOwnClient=*/false);
   std::shared_ptr invocation = clang::createInvocation(words, {.Diags = engine});
-  if (invocation)
-    invocation->getFrontendOpts().DisableFree = false;
+  if (!invocation)
+    return nullptr;
+  invocation->getFrontendOpts().DisableFree = false;
+  // Clang's driver knows this option only for OpenCL.
+  invocation->getLangOpts().SinglePrecisionConstants =
+      llvm::is_contained(arguments, "-fsingle-precision-constant");
   return invocation;
 }
 
@@ -132,9 +165,10 @@ void reportFatal(const ErrorCollector &errors, Diagnostics &diagnostics) {
 }
 
 std::unique_ptr<TranslationUnit> translate(const clang::CompilerInvocation &invocation,
-                                           const std::string &prelude, Diagnostics &diagnostics) {
+                                           const std::string &prelude, const Defaults &defaults,
+                                           Diagnostics &diagnostics) {
   ErrorCollector errors;
-  TranslateAction action(prelude, errors, diagnostics);
+  TranslateAction action(prelude, defaults, errors, diagnostics);
   execute(invocation, action, errors);
   reportFatal(errors, diagnostics);
   if (!errors.fatal.empty() || !prelude.empty() || errors.calledTooEarly.empty())
@@ -144,14 +178,14 @@ std::unique_ptr<TranslationUnit> translate(const clang::CompilerInvocation &invo
   std::string declarations;
   for (const std::string &name : errors.calledTooEarly)
     declarations += "void " + name + "();\n";
-  return translate(invocation, declarations, diagnostics);
+  return translate(invocation, declarations, defaults, diagnostics);
 }
 
 } // namespace
 
 std::unique_ptr<TranslationUnit> parseC(const std::string &path,
                                         const std::vector<std::string> &compilerArguments,
-                                        Diagnostics &diagnostics) {
+                                        const Defaults &defaults, Diagnostics &diagnostics) {
   ErrorCollector errors;
   std::shared_ptr invocation = makeInvocation(path, compilerArguments, errors);
   reportFatal(errors, diagnostics);
@@ -161,7 +195,7 @@ std::unique_ptr<TranslationUnit> parseC(const std::string &path,
   execute(*invocation, find, errors);
   if (find.hasDirectives == false)
     return nullptr;
-  return translate(*invocation, "", diagnostics);
+  return translate(*invocation, "", defaults, diagnostics);
 }
 
 } // namespace hmppc::frontend

@@ -1,5 +1,6 @@
 #include "Signature.h"
 
+#include "Cxx.h"
 #include "Import.h"
 #include "TokenLog.h"
 
@@ -21,27 +22,17 @@ std::string spell(QualType type, const ASTContext &context) {
   // A typedef may be out of scope where the text goes, and `typeof` is not always a keyword.
   if (type->isArithmeticType() || llvm::StringRef(text).contains("typeof"))
     text = type.getCanonicalType().getUnqualifiedType().getAsString(policy);
+  if (context.getLangOpts().CPlusPlus)
+    text = qualifiedNameOf(type.getUnqualifiedType(), context);
   return text.find_first_of("([") == std::string::npos ? text : "__typeof__(" + text + ")";
+}
+
+std::string canonicalName(QualType type) {
+  return type.getCanonicalType().getUnqualifiedType().getAsString();
 }
 
 int64_t bytesOf(QualType type, const ASTContext &context) {
   return type->isIncompleteType() ? 1 : context.getTypeSizeInChars(type).getQuantity();
-}
-
-Parameter parameterOfType(QualType type, const ASTContext &context) {
-  Parameter result{.isArray = type->isPointerType() && !type->isFunctionPointerType()};
-  if (!result.isArray) {
-    result.elementBytes = bytesOf(type, context);
-    result.isRecord = type->isRecordType();
-    result.passedType = result.exactType = spell(type, context);
-    return result;
-  }
-  QualType element = context.getBaseElementType(type->getPointeeType());
-  result.elementBytes = bytesOf(element, context);
-  result.passedType = std::string(element.isConstQualified() ? "const " : "") +
-                      (element.isVolatileQualified() ? "volatile " : "") + "void *";
-  result.exactType = type->isVariablyModifiedType() ? result.passedType : spell(type, context);
-  return result;
 }
 
 void addNames(const FunctionDecl &function, llvm::StringMap<unsigned> &names) {
@@ -78,22 +69,6 @@ std::optional<SizeFormula> declaredSize(const FunctionDecl &function, unsigned i
   return size;
 }
 
-Rows rowsOf(const clang::ParmVarDecl &parameter) {
-  const ASTContext &context = parameter.getASTContext();
-  QualType row = parameter.getType()->getPointeeType();
-  if (row.isNull() || !row->isConstantArrayType() || row->isVariablyModifiedType())
-    return {};
-  Rows rows{.rank = 1, .elements = 1};
-  for (const auto *array = context.getAsConstantArrayType(row); array;
-       array = context.getAsConstantArrayType(array->getElementType())) {
-    ++rows.rank;
-    rows.elements *= array->getSExtSize();
-  }
-  if (const auto *whole = context.getAsConstantArrayType(parameter.getOriginalType()))
-    rows.allElements = whole->getSExtSize() * rows.elements;
-  return rows;
-}
-
 bool statesFormals(const FunctionDecl &function) {
   return function.hasWrittenPrototype() || function.getNumParams() > 0 ||
          function.isThisDeclarationADefinition();
@@ -124,7 +99,73 @@ QualType typeSeenByOtherFiles(const FunctionDecl &definition, unsigned index) {
   return context.isPromotableIntegerType(type) ? context.getPromotedIntegerType(type) : type;
 }
 
+Parameter referenceParameter(QualType type, const ASTContext &context) {
+  QualType object = type.getNonReferenceType();
+  if (!isPassedByAddress(type, context)) {
+    Parameter value = parameterOfType(object, context);
+    value.isInPlace = !value.isArray;
+    return value;
+  }
+  Parameter result = parameterOfType(object->isArrayType() ? context.getDecayedType(object)
+                                                           : context.getPointerType(object),
+                                     context);
+  result.isReference = !object->isArrayType();
+  result.declaredSize = constantSizeOf(object, context);
+  return result;
+}
+
 } // namespace
+
+Parameter parameterOfType(QualType type, const ASTContext &context) {
+  Parameter result{.isArray = type->isPointerType() && !type->isFunctionPointerType()};
+  result.tableRank = tableRankOf(type) <= maximumRank ? tableRankOf(type) : 0;
+  result.holdsPointers = holdsPointers(
+      result.tableRank > 0
+          ? elementOfTable(type)
+          : context.getBaseElementType(result.isArray ? type->getPointeeType() : type));
+  if (!result.isArray) {
+    result.elementBytes = bytesOf(type, context);
+    result.elementType = canonicalName(type);
+    result.isInteger = type->isIntegerType();
+    result.isRecord = type->isRecordType();
+    result.passedType = result.exactType = spell(type, context);
+    return result;
+  }
+  QualType element = context.getBaseElementType(type->getPointeeType());
+  result.elementBytes = bytesOf(result.tableRank > 0 ? elementOfTable(type) : element, context);
+  result.elementType = canonicalName(element);
+  result.passedType = std::string(element.isConstQualified() ? "const " : "") +
+                      (element.isVolatileQualified() ? "volatile " : "") + "void *";
+  result.exactType = type->isVariablyModifiedType() ? result.passedType : spell(type, context);
+  return result;
+}
+
+Rows rowsOf(QualType pointerOrArray, const ASTContext &context) {
+  const clang::ArrayType *whole = context.getAsArrayType(pointerOrArray);
+  QualType row = whole ? whole->getElementType() : pointerOrArray->getPointeeType();
+  if (row.isNull() || !row->isConstantArrayType() || row->isVariablyModifiedType())
+    return {};
+  Rows rows{.rank = 1, .elements = 1};
+  for (const auto *array = context.getAsConstantArrayType(row); array;
+       array = context.getAsConstantArrayType(array->getElementType())) {
+    ++rows.rank;
+    rows.elements *= array->getSExtSize();
+    rows.extents.push_back(array->getSExtSize());
+  }
+  if (const auto *constant = context.getAsConstantArrayType(pointerOrArray))
+    rows.allElements = constant->getSExtSize() * rows.elements;
+  return rows;
+}
+
+SizeFormula constantSizeOf(QualType type, const ASTContext &context) {
+  SizeFormula size;
+  for (const auto *array = context.getAsConstantArrayType(type); array;
+       array = context.getAsConstantArrayType(array->getElementType()))
+    size.extents.push_back(literal(array->getZExtSize()));
+  if (size.extents.empty())
+    size.extents.push_back(literal(1));
+  return size;
+}
 
 Signature signatureOf(const FunctionDecl &annotated, const TokenLog &log) {
   const ASTContext &context = annotated.getASTContext();
@@ -137,6 +178,10 @@ Signature signatureOf(const FunctionDecl &annotated, const TokenLog &log) {
   signature.isDeclaredAtFileScope = llvm::any_of(annotated.redecls(), [](const FunctionDecl *f) {
     return !f->isLocalExternDecl() && !f->isImplicit();
   });
+  signature.declaration = annotated.getCanonicalDecl();
+  signature.namespaces = namespacesOf(annotated);
+  if (context.getLangOpts().CPlusPlus)
+    signature.cxx = cxxFunctionOf(annotated);
   std::vector<const FunctionDecl *> declarations = declarationsOf(annotated);
   if (declarations.empty())
     return signature;
@@ -153,17 +198,19 @@ Signature signatureOf(const FunctionDecl &annotated, const TokenLog &log) {
   for (auto [index, declared] : llvm::enumerate(best.parameters())) {
     QualType type =
         isCalledFromOtherFiles ? typeSeenByOtherFiles(best, index) : declared->getType();
-    Parameter formal = parameterOfType(type, context);
+    Parameter formal = type->isReferenceType() ? referenceParameter(type, context)
+                                               : parameterOfType(type, context);
     formal.name = named.getParamDecl(index)->getNameAsString();
     if (formal.name.empty())
       formal.name = declared->getNameAsString();
+    formal.declaration = declared;
     formal.location = locate(declared->getLocation(), log.sources());
-    formal.rows = rowsOf(*declared);
+    formal.rows = rowsOf(declared->getOriginalType().getNonReferenceType(), context);
     formal.isUsed = !signature.definition || declared->isReferenced();
     for (const FunctionDecl *other : declarations)
-      if (!formal.declaredSize)
+      if (!formal.declaredSize && formal.tableRank == 0)
         formal.declaredSize = declaredSize(*other, index, log);
-    if (!formal.isArray && formal.passedType != spell(declared->getType(), context))
+    if (!formal.isArray && formal.passedType != spell(objectTypeOf(*declared), context))
       signature.refusal = {formal.location, "callers in other files pass '" + formal.name +
                                                 "' as '" + formal.passedType +
                                                 "'; define the function with a prototype"};
@@ -179,25 +226,54 @@ Parameter parameterFor(const clang::Expr &actual, const FunctionDecl &callee) {
 std::variant<Parameter, Refusal> hiddenParameter(const clang::VarDecl &variable, bool isArray) {
   const ASTContext &context = variable.getASTContext();
   QualType type = variable.getMostRecentDecl()->getType();
-  Parameter result{.name = variable.getNameAsString(),
-                   .location = locate(variable.getLocation(), context.getSourceManager()),
-                   .isArray = isArray,
-                   .isConstant = type.isConstant(context)};
+  bool isPointer = isArray && type->isPointerType();
+  QualType target = isPointer ? type->getPointeeType() : type;
+  QualType passed =
+      type->isArrayType() ? context.getDecayedType(type) : context.getPointerType(target);
+  Parameter result = parameterOfType(isArray ? passed : type, context);
+  result.name = variable.getNameAsString();
+  result.location = locate(variable.getLocation(), context.getSourceManager());
+  result.declaration = &variable;
+  result.isConstant = !isPointer && result.tableRank == 0 && type.isConstant(context);
+  result.isFileScope = true;
+  result.qualifier = qualifierOf(variable);
+  result.isPointerVariable = isPointer;
+  result.rows = rowsOf(type, context);
+  if (result.isArray != isArray) { // A pointer of which only the value is used.
+    result.isArray = false;
+    result.elementBytes = bytesOf(type, context);
+  }
+
   auto refuse = [&](const std::string &why) {
     return Refusal{result.location, "the variable '" + result.name + "' " + why};
   };
   if (llvm::none_of(variable.redecls(), [](auto *other) { return !other->isLocalVarDecl(); }))
-    return refuse("is not declared at file scope");
-  if (type->isIncompleteType())
-    return refuse("has no size in this file");
+    return refuse("is not declared at file scope; move its declaration there");
+  if (type->isIncompleteType() && !type->isArrayType())
+    return refuse("has no size in this file; include the definition of its type");
   if (variable.getTLSKind() != clang::VarDecl::TLS_None)
-    return refuse("is thread-local");
+    return refuse("is thread-local; copy it into a plain variable");
 
-  result.elementBytes = bytesOf(isArray ? context.getBaseElementType(type) : type, context);
-  if (isArray)
-    result.declaredSize = {
-        {literal(bytesOf(type, context) / std::max<int64_t>(result.elementBytes, 1))}};
+  if (isArray && !isPointer && !type->isIncompleteType() && result.tableRank == 0)
+    result.declaredSize = constantSizeOf(type, context);
   return result;
+}
+
+std::variant<Parameter, Refusal> residentParameter(const clang::VarDecl &variable) {
+  QualType type = variable.getType();
+  std::string name = "'" + variable.getNameAsString() + "'";
+  Location location = locate(variable.getLocation(), variable.getASTContext().getSourceManager());
+  if (!isNameableAnywhere(variable) || !isPlainData(type, variable.getASTContext()))
+    return Refusal{location, name + " is no variable as C has them"};
+  if (type->isFunctionPointerType())
+    return Refusal{location, name + " points to a function"};
+  if (type->isPointerType() && type->getPointeeType()->isIncompleteType())
+    return Refusal{location, "the elements of " + name + " have no size"};
+  QualType target = type->isPointerType() ? type->getPointeeType() : type;
+  if (variable.getASTContext().getBaseElementType(target)->isPointerType() &&
+      tableRankOf(type) == 0)
+    return Refusal{location, "the elements of " + name + " are addresses on the host"};
+  return hiddenParameter(variable, type->isArrayType() || type->isPointerType());
 }
 
 } // namespace hmppc::frontend
