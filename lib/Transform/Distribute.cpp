@@ -23,34 +23,95 @@ bool holdsLoop(const Stmt &root, LoopId id) {
   return found;
 }
 
+/// Declares an array in `before` that has a `variable` for each iteration, and gives this one's.
+Checked<Expr> elementFor(const Stmt &stmt, const Variable &variable,
+                         const analysis::Context &context, Block &before) {
+  const For &loop = loopOf(stmt);
+  VariableSet varying = analysis::varyingVariables({stmt});
+  auto varies = [&](const Variable &used) { return varying.contains(used); };
+  if (llvm::any_of(freeVariables(Block{declare(variable)}), varies) ||
+      variable->type->isPointer() || context.pointsTo().escapes(variable))
+    return Objection{llvm::formatv("'{0}' carries a value between the parts of loop '{1}'",
+                                   variable->name, loop.counter->name)};
+  Expr extent = simplify(
+      binary(BinaryOp::Max, substitute(tripCount(loop), context.definitions()), constant(1)));
+  auto isParameter = [&](const Variable &used) { return context.pointsTo().isParameter(used); };
+  if (analysis::mayTrap(extent) || !llvm::all_of(freeVariables(extent), isParameter))
+    extent = declareAs(loop.counter->name + "_trips", extent, before);
+  Variable array =
+      makeVariable(variable->name, arrayOf(variable->type, extent), variable->location);
+  before.push_back(declare(array, nullptr, stmt->location));
+  return index(reference(array), iterationNumber(loop));
+}
+
 /// `for i { T t = v; ... t ... }` => `T t[trips]; for i { t[i] = v; ... t[i] ... }`
 Checked<Stmt> expandVariable(const Stmt &stmt, const Variable &variable,
                              const analysis::Context &context, Block &before) {
   const For &loop = loopOf(stmt);
-  Expr extent = simplify(
-      binary(BinaryOp::Max, substitute(tripCount(loop), context.definitions()), constant(1)));
-  Variable array =
-      makeVariable(variable->name, arrayOf(variable->type, extent), variable->location);
-  Stmt declaration = declare(array, nullptr, stmt->location);
-  auto isParameter = [&](const Variable &used) { return context.pointsTo().isParameter(used); };
   auto own =
       llvm::find_if(loop.body, [&](const Stmt &each) { return declaredBy(each) == variable; });
   Expr value = (*own)->as<Declare>()->value;
-  if (!llvm::all_of(freeVariables(Block{declaration}), isParameter) || analysis::mayTrap(extent) ||
-      variable->type->isPointer() || context.pointsTo().escapes(variable) ||
-      (value && value->is<Aggregate>()))
-    return Objection{llvm::formatv("'{0}' carries a value between the parts of loop '{1}'",
-                                   variable->name, loop.counter->name)};
-
-  Expr counter = convert(reference(loop.counter), longType());
-  Expr distance = loop.step > 0 ? subtract(counter, loop.begin) : subtract(loop.begin, counter);
-  Expr number = simplify(binary(BinaryOp::Divide, distance, constant(std::abs(loop.step))));
+  if (value && value->is<Aggregate>())
+    return Objection{
+        llvm::formatv("'{0}' has an initialiser, and is used in two parts of loop '{1}'",
+                      variable->name, loop.counter->name)};
+  Checked<Expr> element = elementFor(stmt, variable, context, before);
+  if (const auto *objection = std::get_if<Objection>(&element))
+    return *objection;
   Block body(loop.body.begin(), own);
   if (value)
     body.push_back(assign(reference(variable), value, (*own)->location));
   body.insert(body.end(), own + 1, loop.body.end());
-  before.push_back(declaration);
-  return withBody(stmt, substitute(body, {{variable, index(reference(array), number)}}));
+  return withBody(stmt, substitute(body, {{variable, std::get<Expr>(element)}}));
+}
+
+/// Stores a scalar before statement `position`, and loads it where it is next used. It stays a
+/// scalar in each part, where inner loops may reduce it.
+Checked<Stmt> passVariable(const Stmt &stmt, size_t position, const Variable &variable,
+                           const analysis::Context &context, Block &before) {
+  Checked<Expr> element = elementFor(stmt, variable, context, before);
+  if (const auto *objection = std::get_if<Objection>(&element))
+    return *objection;
+  const Block &whole = loopOf(stmt).body;
+  auto cut = whole.begin() + position;
+  auto use =
+      std::find_if(cut, whole.end(), [&](const Stmt &each) { return mentions({each}, variable); });
+  Variable loaded = makeVariable(variable->name, variable->type, variable->location);
+  Block body(whole.begin(), cut);
+  body.push_back(assign(std::get<Expr>(element), reference(variable), (*cut)->location));
+  body.insert(body.end(), cut, use);
+  body.push_back(declare(loaded, std::get<Expr>(element), (*use)->location));
+  append(body, substitute(Block(use, whole.end()), {{variable, reference(loaded)}}));
+  return withBody(stmt, body);
+}
+
+std::vector<size_t> cutsOf(const Stmt &loop) {
+  std::vector<size_t> positions;
+  for (auto [position, stmt] : llvm::enumerate(loopOf(loop).body))
+    if (stmt->is<Cut>())
+      positions.push_back(position);
+  return positions;
+}
+
+/// Leaves no variable across the `Cut` that is the loop's `number`th.
+Checked<Stmt> clearCut(Stmt loop, size_t number, const analysis::Context &context, Block &before) {
+  Block arrays;
+  for (;;) {
+    size_t position = cutsOf(loop)[number];
+    std::vector<Variable> across = Distribution(loop, context).variablesAcross(position);
+    if (across.empty())
+      break;
+    const Variable &variable = across.front();
+    Checked<Stmt> changed = analysis::isAggregate(variable->type)
+                                ? expandVariable(loop, variable, context, arrays)
+                                : passVariable(loop, position, variable, context, arrays);
+    if (std::holds_alternative<Objection>(changed))
+      return changed;
+    loop = std::get<Stmt>(changed);
+    context.learn({loop});
+  }
+  append(before, arrays);
+  return loop;
 }
 
 /// Cuts from `loop` all but the statement that holds the loop `innermost`.
@@ -73,7 +134,7 @@ Checked<SplitNest> isolate(Stmt loop, LoopId innermost, const Checks &checks, Lo
 
   auto [first, end] = keptRange();
   size_t size = loopOf(loop).body.size();
-  analysis::Dependences dependences(loop, checks.context, reducedVariables({loop}, checks.context));
+  analysis::Dependences dependences(loop, checks.context, freelyOrderedVariables(loop, checks));
   for (size_t position : {first, end})
     if (auto objection = checks.objection(dependences.cutting(position, checks.asker)))
       return *objection;
@@ -169,6 +230,40 @@ std::optional<Stmt> Distribution::sinkDeclarations() const {
   return withBody(loop, {nestAround(inner, sunk)});
 }
 
+Parts cutAtMarks(const Stmt &marked, const Checks &checks, LoopIds &ids) {
+  Parts parts;
+  Stmt loop = marked;
+  analysis::Dependences dependences(marked, checks.context, freelyOrderedVariables(marked, checks));
+  size_t made = 0;
+  for (size_t position : cutsOf(marked)) {
+    std::optional<Objection> objection;
+    if (!checks.unchecked)
+      objection = checks.objection(dependences.cutting(position, checks.asker));
+    Checked<Stmt> cleared =
+        objection ? *objection : clearCut(loop, made, checks.context, parts.declarations);
+    if (const Stmt *ready = std::get_if<Stmt>(&cleared)) {
+      loop = *ready;
+      ++made;
+      continue;
+    }
+    parts.objections.push_back(std::get<Objection>(cleared));
+    size_t refused = cutsOf(loop)[made];
+    loop = changeLoop(loop, [&](For &whole) { whole.body.erase(whole.body.begin() + refused); });
+  }
+
+  Distribution distribution(loop, checks.context);
+  std::vector<size_t> ends = cutsOf(loop);
+  ends.push_back(loopOf(loop).body.size());
+  size_t first = 0;
+  for (size_t end : ends) {
+    Stmt part = distribution.slice(std::exchange(first, end + 1), end);
+    if (!llvm::all_of(loopOf(part).body, declaredBy))
+      append(parts.loops, clone({part}, {}, ids));
+  }
+  checks.context.learn(parts.loops);
+  return parts;
+}
+
 Checked<SplitNest> makePerfect(const Stmt &loop, LoopId innermost, const Checks &checks,
                                LoopIds &ids) {
   if (loopOf(loop).id == innermost)
@@ -180,7 +275,8 @@ Checked<SplitNest> makePerfect(const Stmt &loop, LoopId innermost, const Checks 
       return {stmt};
     Checked<SplitNest> child = Objection{"an inner loop runs only under a condition"};
     if (stmt->is<For>())
-      child = makePerfect(stmt, innermost, {here, checks.asker, checks.unchecked}, ids);
+      child = makePerfect(stmt, innermost,
+                          {here, checks.asker, checks.unchecked, checks.mayReorderTerms}, ids);
     if (const auto *refused = std::get_if<Objection>(&child)) {
       objection = *refused;
       return {stmt};

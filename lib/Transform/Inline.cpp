@@ -1,8 +1,12 @@
+#include "hmppc/Analysis/Effects.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/IR/External.h"
+#include "hmppc/Support/Limits.h"
 #include "hmppc/Transform/Jumps.h"
 #include "hmppc/Transform/Normalise.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace hmppc::transform {
 
@@ -16,9 +20,9 @@ bool passesPointer(const Expr &expr) {
                               [](const Expr &argument) { return argument->type->isPointer(); });
 }
 
-/// Whether any loop of the function carries a directive, which only the scheduler can honour.
+/// Whether the function has a directive, which only the scheduler can honour.
 bool hasRequests(const Function &function) {
-  bool found = false;
+  bool found = contains<Set, Mark>(function.body);
   walk(function.body,
        [&](const Stmt &stmt) { found |= stmt->is<For>() && !stmt->as<For>()->requests.empty(); });
   return found;
@@ -48,29 +52,34 @@ private:
   Block expand(const Stmt &stmt, LoopIds &ids) {
     if (const auto *loop = stmt->as<While>()) {
       bool advancesByCall = false;
-      walkExprs(loop->advance, [&](const Expr &expr) { advancesByCall |= passesPointer(expr); });
+      walkExprs(loop->advance, [&](const Expr &expr) {
+        advancesByCall |= passesPointer(expr) || reachesExternalEffects(expr);
+      });
       if (advancesByCall)
         return inlineInto(unfoldHeader(stmt), ids);
     }
     Block result;
     auto replaceCall = [&](const Expr &expr) {
       const auto *call = expr->as<Call>();
-      if (!call)
+      if (!call || call->callee->external)
         return expr;
       auto callee = prepared(call->callee);
-      if (passesPointer(expr) || (hasRequests(*callee) && isWholeValue(expr, stmt)))
+      bool isWanted = hasRequests(*callee) || analysis::declaresLargeVariable(callee->body);
+      if (passesPointer(expr) || reachesExternalEffects(expr) ||
+          (isWanted && isWholeValue(expr, stmt)))
         return expandCall(*callee, call->arguments, expr->location, result, ids);
       return makeExpr(expr->type, Call{callee, call->arguments}, expr->location);
     };
     Stmt replaced = mapOperands(stmt, [&](const Expr &root) { return rewrite(root, replaceCall); });
-    if (!stmt->is<Evaluate>())
+    if (!stmt->is<Evaluate>() || externalCallIn(stmt))
       result.push_back(
           mapBlocks(replaced, [&](const Block &inner) { return inlineInto(inner, ids); }));
     return result;
   }
 
   static bool isWholeValue(const Expr &call, const Stmt &stmt) {
-    return (stmt->is<Assign>() && stmt->as<Assign>()->value == call) ||
+    return (stmt->is<Evaluate>() && stmt->as<Evaluate>()->call == call) ||
+           (stmt->is<Assign>() && stmt->as<Assign>()->value == call) ||
            (stmt->is<Declare>() && stmt->as<Declare>()->value == call);
   }
 
@@ -113,7 +122,71 @@ private:
   std::map<std::shared_ptr<const Function>, std::shared_ptr<const Function>> helpers;
 };
 
+/// Measures functions as they will be after inlining, each of them once.
+class Surveyor {
+public:
+  struct Extent {
+    int64_t operations = 0;
+    int64_t inlined = 0; ///< Those of them that come from helpers.
+    unsigned loops = 0;  ///< Within one another.
+    bool hasRequests = false;
+  };
+
+  Extent survey(const Block &block) {
+    Extent whole;
+    auto include = [&](const Extent &part, unsigned loopsAround) {
+      whole.operations += part.operations;
+      whole.inlined += part.inlined;
+      whole.loops = std::max(whole.loops, part.loops + loopsAround);
+      whole.hasRequests |= part.hasRequests;
+    };
+    for (const Stmt &stmt : block) {
+      const auto *loop = stmt->as<For>();
+      whole.hasRequests |= loop && !loop->requests.empty();
+      forEachBlock(stmt, [&](const Block &inner) { include(survey(inner), loop ? 1 : 0); });
+      forEachOperand(stmt, [&](const Expr &operand) {
+        walk(operand, [&](const Expr &expr) { include(survey(expr), 0); });
+      });
+      if (!refusal && whole.loops > limits::deepestLoops)
+        refusal = {stmt->location,
+                   llvm::formatv("counted loops nest more than {0} deep; join some of them",
+                                 limits::deepestLoops)};
+      if (!refusal && whole.inlined > limits::largestExpansion)
+        refusal = {stmt->location,
+                   llvm::formatv("inlining the helpers that take pointers would add more than {0} "
+                                 "operations; call them from loops, or pass values",
+                                 limits::largestExpansion)};
+      if (refusal)
+        return {};
+    }
+    return whole;
+  }
+
+  std::optional<Refusal> refusal;
+
+private:
+  Extent survey(const Expr &expr) {
+    const auto *call = expr->as<Call>();
+    if (!call)
+      return {.operations = 1};
+    if (!helpers.contains(call->callee.get()))
+      helpers.emplace(call->callee.get(), survey(call->callee->body));
+    Extent helper = helpers.at(call->callee.get());
+    helper.inlined = helper.operations;
+    bool isInlined = passesPointer(expr) || helper.hasRequests || reachesExternalEffects(expr);
+    return isInlined ? helper : Extent{.operations = 1};
+  }
+
+  std::map<const Function *, Extent> helpers;
+};
+
 } // namespace
+
+std::optional<Refusal> checkInlining(const Function &function) {
+  Surveyor surveyor;
+  surveyor.survey(function.body);
+  return surveyor.refusal;
+}
 
 void inlineHelpers(Function &function) {
   LoopIds ids(function.body);

@@ -82,7 +82,14 @@ private:
     const auto *branch = stmt->as<If>();
     if (!branch || isUniform(branch->condition, varying)) {
       unsigned inner = branch || levels == 0 ? levels : levels - 1;
-      return {mapBlocks(stmt, [&](const Block &block) { return jam(block, copies, inner); })};
+      Stmt shared = mapBlocks(stmt, [&](const Block &block) { return jam(block, copies, inner); });
+      if (!shared->is<For>() || copies.size() == 1)
+        return {shared};
+      // What was asserted of one copy's loop is checked for the loop that all share.
+      return {changeLoop(shared, [](For &loop) {
+        for (Request &request : loop.requests)
+          request.unchecked = false;
+      })};
     }
     // Every thread must reach the barriers, so the condition joins the guards.
     Block result;

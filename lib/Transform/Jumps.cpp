@@ -2,6 +2,7 @@
 
 #include "hmppc/Analysis/Effects.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/IR/Jumps.h"
 #include "hmppc/IR/Walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -22,7 +23,10 @@ template <class Jump> bool endsIn(const Block &block) {
 
 /// For a jump to the end of `block`: `if (c) jump; rest` => `if (!c) rest`.
 template <class Jump> Block withoutEarlyExits(const Block &block) {
-  if (contains<Label>(block))
+  // Each exit would put all that follows it one level deeper.
+  constexpr int mostExits = 32;
+  auto exits = [](const Stmt &stmt) { return contains<Jump>({stmt}); };
+  if (contains<Label>(block) || llvm::count_if(block, exits) > mostExits)
     return block;
   Block result;
   for (auto stmt = block.begin(); stmt != block.end() && !(*stmt)->is<Jump>(); ++stmt) {
@@ -84,6 +88,26 @@ Block withoutContinues(const Block &body) {
   bool isTangled =
       llvm::any_of(block, [](const Stmt &stmt) { return analysis::hasOpenJumps({stmt}); });
   return isTangled ? Block{once(block)} : block;
+}
+
+Block withDeferredExits(const Stmt &stmt, LoopIds &ids) {
+  const std::set<std::string> own = labelsIn({stmt});
+  const std::string end = "left_" + std::to_string(ids.next());
+  Variable exit = makeVariable("exit_taken", intType(), stmt->location);
+  Block jumps;
+  Block body = rewriteStmts({stmt}, [&](const Stmt &each) -> Block {
+    if (!each->is<Goto>() || own.contains(each->as<Goto>()->label))
+      return {each};
+    Expr number = constant(static_cast<int64_t>(jumps.size()) + 1);
+    append(jumps, guard(equal(reference(exit), number), {each}));
+    return {assign(reference(exit), number, each->location), makeStmt(Goto{end}, each->location)};
+  });
+  if (jumps.empty())
+    return {stmt};
+  body.push_back(makeStmt(Label{end}, stmt->location));
+  Block result{declare(exit, constant(0), stmt->location), once(body)};
+  append(result, jumps);
+  return result;
 }
 
 Block unfoldHeader(const Stmt &whileLoop) {

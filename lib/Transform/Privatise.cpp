@@ -1,5 +1,7 @@
 #include "hmppc/Analysis/Coverage.h"
+#include "hmppc/Analysis/Exposure.h"
 #include "hmppc/Analysis/Liveness.h"
+#include "hmppc/Analysis/LocalArrays.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Loops.h"
 #include "hmppc/Transform/Normalise.h"
@@ -41,40 +43,97 @@ bool isFirstWritten(const Block &body, const Variable &variable) {
   return written.value_or(false);
 }
 
-Stmt withPrivateCopy(const Stmt &stmt, const Variable &variable, bool keepsLastValue) {
+Stmt withPrivateCopies(const Stmt &stmt, const std::vector<Variable> &variables,
+                       const VariableSet &keepLastValue) {
   const For &loop = loopOf(stmt);
-  Variable own = makeVariable(variable->name, variable->type, variable->location);
-  Block body{declare(own, nullptr, variable->location)};
-  append(body, substitute(loop.body, {{variable, reference(own)}}));
-  if (keepsLastValue)
-    append(body, guard(equal(reference(loop.counter), lastCounter(loop)),
-                       {assign(reference(variable), reference(own), stmt->location)}));
+  Block body;
+  Block lastStores;
+  Substitution copies;
+  for (const Variable &variable : variables) {
+    Variable own = makeVariable(variable->name, variable->type, variable->location);
+    body.push_back(declare(own, nullptr, variable->location));
+    copies[variable] = reference(own);
+    if (keepLastValue.contains(variable))
+      lastStores.push_back(assign(reference(variable), reference(own), stmt->location));
+  }
+  append(body, substitute(loop.body, copies));
+  append(body, guard(equal(reference(loop.counter), lastCounter(loop)), lastStores));
   return withBody(stmt, body);
 }
 
-Block privatiseScalars(const Block &block, const Liveness &whole, const VariableSet &addressed) {
+/// Whether every iteration of a loop that makes `varying` vary runs the same stores to `variable`
+/// in `block`, and reads it nowhere.
+bool isStoredAlike(const Block &block, const Variable &variable, const VariableSet &varying) {
+  return llvm::all_of(block, [&](const Stmt &stmt) {
+    if (!mentions({stmt}, variable))
+      return !analysis::hasOpenJumps({stmt});
+    if (const auto *store = stmt->as<Assign>())
+      return referencedVariable(store->place) == variable && !mentions(store->value, variable);
+    bool isAlike = stmt->is<For>() || stmt->is<If>();
+    forEachOperand(stmt, [&](const Expr &operand) {
+      isAlike &=
+          !analysis::mentionsAny(operand, varying) && !analysis::readsThroughPointer(operand);
+    });
+    VariableSet inside = varying;
+    if (stmt->is<For>())
+      inside.erase(loopOf(stmt).counter);
+    forEachBlock(stmt, [&](const Block &inner) {
+      isAlike = isAlike && isStoredAlike(inner, variable, inside);
+    });
+    return isAlike;
+  });
+}
+
+Stmt storingOnlyLast(const Stmt &stmt, const Variable &variable) {
+  const For &loop = loopOf(stmt);
+  return withBody(stmt, rewriteStmts(loop.body, [&](const Stmt &each) {
+                    const auto *store = each->as<Assign>();
+                    return store && referencedVariable(store->place) == variable
+                               ? guard(equal(reference(loop.counter), lastCounter(loop)), {each})
+                               : Block{each};
+                  }));
+}
+
+/// `stmt` is `original` with its inner loops done.
+Stmt privatiseScalars(Stmt stmt, const Stmt &original, const Liveness &whole,
+                      const VariableSet &addressed, const analysis::PointsTo &pointsTo) {
+  const For &loop = loopOf(original);
+  VariableSet assigned = analysis::assignedVariables(loopOf(stmt).body);
+  std::vector<Variable> changed = freeVariables(loopOf(stmt).body);
+  std::erase_if(changed, [&](const Variable &variable) { return !assigned.contains(variable); });
+  if (changed.empty())
+    return stmt;
+  VariableSet liveAfter;
+  for (const Variable &variable : changed)
+    if (whole.isLiveAfterLoop(original, variable))
+      liveAfter.insert(variable);
+
+  VariableSet exposed =
+      analysis::exposedScalars(loop.body, changed, liveAfter, addressed, pointsTo);
+  VariableSet varying = analysis::varyingVariables({stmt});
+  varying.insert(addressed.begin(), addressed.end());
+  std::vector<Variable> privates;
+  for (const Variable &variable : changed) {
+    bool isTrusted = !liveAfter.contains(variable) && isListedPrivate(loop, variable) &&
+                     isFirstWritten(loop.body, variable);
+    if (!exposed.contains(variable) || isTrusted)
+      privates.push_back(variable);
+    else if (!analysis::isAggregate(variable->type) && !addressed.contains(variable) &&
+             isStoredAlike(loopOf(stmt).body, variable, varying))
+      stmt = storingOnlyLast(stmt, variable);
+  }
+  return withPrivateCopies(stmt, privates, liveAfter);
+}
+
+Block privatiseScalars(const Block &block, const Liveness &whole, const VariableSet &addressed,
+                       const analysis::PointsTo &pointsTo) {
   Block result;
   for (const Stmt &original : block) {
-    Stmt stmt = mapBlocks(
-        original, [&](const Block &inner) { return privatiseScalars(inner, whole, addressed); });
-    const auto *loop = original->as<For>();
-    VariableSet assigned = loop ? analysis::assignedVariables(loopOf(stmt).body) : VariableSet();
-    for (const Variable &variable :
-         loop ? freeVariables(loopOf(stmt).body) : std::vector<Variable>()) {
-      if (!assigned.contains(variable))
-        continue;
-      bool isLiveAfter = whole.isLiveAfterLoop(original, variable);
-      // Everything else counts as live, so that no read of the variable is taken for dead.
-      VariableSet liveAtExit = assigned;
-      if (!isLiveAfter)
-        liveAtExit.erase(variable);
-      bool isExposed = Liveness(loop->body, addressed, liveAtExit).isLiveAtEntry(variable);
-      bool isTrusted =
-          !isLiveAfter && isListedPrivate(*loop, variable) && isFirstWritten(loop->body, variable);
-      if (!isExposed || isTrusted)
-        stmt = withPrivateCopy(stmt, variable, isLiveAfter);
-    }
-    result.push_back(stmt);
+    Stmt stmt = mapBlocks(original, [&](const Block &inner) {
+      return privatiseScalars(inner, whole, addressed, pointsTo);
+    });
+    result.push_back(stmt->is<For>() ? privatiseScalars(stmt, original, whole, addressed, pointsTo)
+                                     : stmt);
   }
   return result;
 }
@@ -116,8 +175,12 @@ private:
     });
     if (succeeded)
       return deeper;
+    // A large array costs memory in each thread, and is worth that only if it frees the loop.
+    if (loop && !analysis::fitsThread(variable->type) &&
+        !analysis::mayBeParallel(stmt, variable, context))
+      return nullptr;
     if (loop && (analysis::writesBeforeReading(loop->body, variable, inside) || isTrusted(stmt)))
-      return withPrivateCopy(stmt, variable, false);
+      return withPrivateCopies(stmt, {variable}, {});
     return nullptr;
   }
 
@@ -138,7 +201,6 @@ Block privatiseAggregates(Block block, const Context &context) {
   for (const Stmt &stmt : Block(block)) {
     const auto *declaration = stmt->as<Declare>();
     if (!declaration || !analysis::isAggregate(declaration->variable->type) ||
-        !analysis::fitsThread(declaration->variable->type) ||
         context.pointsTo().escapes(declaration->variable))
       continue;
     if (auto changed = AggregatePrivatiser(*declaration, block).privatise(block, context))
@@ -155,7 +217,8 @@ Block privatiseAggregates(Block block, const Context &context) {
 
 void privatise(Function &function) {
   VariableSet addressed = analysis::addressedVariables(function.body);
-  function.body = privatiseScalars(function.body, Liveness(function.body, addressed), addressed);
+  function.body = privatiseScalars(function.body, Liveness(function.body, addressed), addressed,
+                                   analysis::PointsTo(function));
   analysis::PointsTo pointsTo(function);
   function.body = privatiseAggregates(function.body, Context(pointsTo, nullptr));
 }

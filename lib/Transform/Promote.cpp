@@ -50,6 +50,8 @@ Block promote(const Stmt &original, const PointsTo &pointsTo) {
     if (objects.size() != 1 || !staysPut(place, loop, pointsTo))
       continue;
     const Variable &array = *objects.begin();
+    if (analysis::declaredVariables({loop}).contains(array))
+      continue;
     Variable scalar = makeVariable(array->name + "_acc", place->type, place->location);
     Block promoted = rewriteExprs({loop}, [&](const Expr &expr) {
       return sameExpr(expr, place) ? reference(scalar, expr->location) : expr;

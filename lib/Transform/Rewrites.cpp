@@ -54,12 +54,24 @@ std::vector<Reduction> reductionsOf(const Band &band, const analysis::Context &c
         bool isNew =
             llvm::none_of(reductions, [&](const auto &old) { return old.variable == total; });
         bool isUsed = mentions(body, total) && analysis::assignedVariables(body).contains(total);
-        if (isNew && isUsed && !context.pointsTo().escapes(total) &&
+        if (isNew && isUsed && !total->type->isRecord() && !context.pointsTo().escapes(total) &&
             (request.unchecked || !analysis::findOtherUse(body, reduction)))
           reductions.push_back(reduction);
       }
     }
   }
+  // No user writes `Max`: these are the keys that `withLastValueReduced` makes.
+  walk(body, [&](const Stmt &stmt) {
+    const auto *store = stmt->as<Assign>();
+    const auto *greater = store ? store->value->as<Binary>() : nullptr;
+    if (!greater || greater->op != BinaryOp::Max || store->value->type->isSigned)
+      return;
+    Reduction key{ReduceOp::Max, referencedVariable(store->place)};
+    if (key.variable && mentions(body, key.variable) && !analysis::findOtherUse(body, key) &&
+        !context.pointsTo().escapes(key.variable) &&
+        llvm::none_of(reductions, [&](const auto &old) { return old.variable == key.variable; }))
+      reductions.push_back(key);
+  });
   return reductions;
 }
 
@@ -68,6 +80,26 @@ analysis::VariableSet reducedVariables(const Band &band, const analysis::Context
   for (const Reduction &reduction : reductionsOf(band, context))
     variables.insert(reduction.variable);
   return variables;
+}
+
+analysis::VariableSet freelyOrderedVariables(const Stmt &loop, const Checks &checks) {
+  analysis::VariableSet variables = reducedVariables(bandFrom(loop), checks.context);
+  for (const Reduction &reduction : analysis::findReductions({loop}, checks.mayReorderTerms))
+    if (!checks.context.pointsTo().escapes(reduction.variable))
+      variables.insert(reduction.variable);
+  return variables;
+}
+
+bool worksAsBlock(const Block &block) {
+  bool found = contains<BeginMapping, UpdateScratch, Mark>(block);
+  walk(block, [&](const Stmt &stmt) {
+    found |= stmt->is<For>() && findRequest<request::Scratch>(loopOf(stmt));
+  });
+  walkExprs(block, [&](const Expr &expr) {
+    Variable variable = referencedVariable(expr);
+    found |= expr->is<GridQuery>() || (variable && variable->isPerBlock);
+  });
+  return found;
 }
 
 std::optional<Stmt> widen(const Stmt &stmt, const Band &outer) {
@@ -123,8 +155,7 @@ Checked<Stmt> reorder(const Stmt &loop, const std::vector<size_t> &order, size_t
 
 Checked<Stmt> permute(const Stmt &loop, const std::vector<size_t> &order, const Checks &checks) {
   if (!llvm::is_sorted(order)) {
-    analysis::Dependences dependences(loop, checks.context,
-                                      reducedVariables(bandFrom(loop), checks.context));
+    analysis::Dependences dependences(loop, checks.context, freelyOrderedVariables(loop, checks));
     if (auto objection = checks.objection(dependences.reordering(order, checks.asker)))
       return *objection;
   }
@@ -221,6 +252,33 @@ Checked<Stmt> collapse(const Stmt &loop, size_t depth) {
         mapOperands(inner, [&](const Expr &bound) { return substitute(bound, values); }));
   append(declarations, loopOf(whole.back()).body);
   return nestAround(remaining, declarations);
+}
+
+std::optional<Stmt> skew(const Stmt &loop, const std::vector<int64_t> &weights, LoopIds &ids) {
+  Band band = bandFrom(loop);
+  band.resize(weights.size());
+  Expr front = constant(0, longType());
+  for (auto [member, weight] : llvm::zip(band, weights)) {
+    const For &each = loopOf(member);
+    if (each.step != 1 || analysis::mayTrap(each.begin) || analysis::mayTrap(each.end))
+      return std::nullopt;
+    front = add(front, multiply(convert(reference(each.counter), longType()), weight));
+  }
+  Expr first = extreme(front, band, false);
+  Expr last = extreme(front, band, true);
+  if (!first || !last)
+    return std::nullopt;
+
+  const For inner = loopOf(band.back());
+  band.pop_back();
+  Variable wave = makeVariable("wave", longType(), loop->location);
+  Expr others = substitute(front, {{inner.counter, constant(0, inner.counter->type)}});
+  Expr position = simplify(subtract(reference(wave), others));
+  Block body = guard(
+      allOf({lessEqual(inner.begin, position), less(position, inner.end)}),
+      substitute(inner.body, {{inner.counter, convertExactly(position, inner.counter->type)}}));
+  return makeStmt(For{ids.next(), wave, first, simplify(add(last, 1)), 1, {nestAround(band, body)}},
+                  loop->location);
 }
 
 } // namespace hmppc::transform

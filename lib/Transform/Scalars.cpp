@@ -68,13 +68,19 @@ private:
     for (const Stmt &stmt : block) {
       if (const auto *declaration = stmt->as<Declare>())
         own.insert(declaration->variable);
-      Variable variable = overwritten(stmt);
-      if (own.contains(variable) && !addressed.contains(variable)) {
-        Variable fresh = makeVariable(variable->name, variable->type, variable->location);
-        result.push_back(declare(fresh, nullptr, stmt->location));
-        current[variable] = reference(fresh);
+      // A pointer that steps is new too, so that it can be forwarded.
+      const auto *store = stmt->as<Assign>();
+      Variable variable = store && store->place->type->isPointer()
+                              ? referencedVariable(store->place)
+                              : overwritten(stmt);
+      if (!own.contains(variable) || addressed.contains(variable)) {
+        append(result, current.empty() ? Block{stmt} : substitute({stmt}, current));
+        continue;
       }
-      append(result, current.empty() ? Block{stmt} : substitute({stmt}, current));
+      Variable fresh = makeVariable(variable->name, variable->type, variable->location);
+      result.push_back(declare(fresh, nullptr, stmt->location));
+      result.push_back(assign(reference(fresh), substitute(store->value, current), stmt->location));
+      current[variable] = reference(fresh);
     }
     return result;
   }

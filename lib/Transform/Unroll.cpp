@@ -13,15 +13,6 @@ namespace {
 /// Longer tiles are left for the target's compiler to unroll as far as it likes.
 constexpr int64_t longestUnrolledTile = 32;
 
-/// `value` itself if it is a constant, else a variable that is declared to hold it.
-Expr named(const std::string &name, const Expr &value, Block &out) {
-  if (value->is<IntegerConstant>())
-    return value;
-  Variable variable = makeVariable(name, value->type);
-  out.push_back(declare(variable, value));
-  return reference(variable);
-}
-
 Block oneAfterAnother(const Block &body, const std::vector<Copy> &copies, LoopIds &ids) {
   Block result;
   for (const Copy &copy : copies)
@@ -46,7 +37,7 @@ Block unroll(const Stmt &stmt, int64_t factor, const UnrollOptions &options,
   std::vector<Copy> copies;
   Expr rest;
   if (isGuarded || isSplit) {
-    groups = named(name + "_groups", groups, result);
+    groups = declareAs(name + "_groups", groups, result);
     main.counter = makeVariable(name + "_group", longType(), loop.counter->location);
     main.begin = constant(0, longType());
     main.end = groups;
@@ -62,7 +53,7 @@ Block unroll(const Stmt &stmt, int64_t factor, const UnrollOptions &options,
   } else {
     rest = options.tail == UnrollTail::None
                ? loop.end
-               : named(name + "_rest", counterAt(loop, multiply(groups, factor)), result);
+               : declareAs(name + "_rest", counterAt(loop, multiply(groups, factor)), result);
     main.counter = makeVariable(name, loop.counter->type, loop.counter->location);
     main.end = rest;
     main.step = factor * loop.step;
@@ -82,6 +73,16 @@ Block unroll(const Stmt &stmt, int64_t factor, const UnrollOptions &options,
     append(result, clone({remainder}, {}, ids));
   }
   return simplify(result);
+}
+
+Block unrollFully(const Stmt &stmt, int64_t trips, unsigned jamLevels,
+                  const analysis::VariableSet &addressed, LoopIds &ids) {
+  const For &loop = loopOf(stmt);
+  std::vector<Copy> copies;
+  for (int64_t number = 0; number < trips; ++number)
+    copies.push_back({{{loop.counter, counterAt(loop, constant(number))}}});
+  return simplify(jamLevels > 0 ? jam(loop.body, copies, jamLevels, addressed, ids)
+                                : oneAfterAnother(loop.body, copies, ids));
 }
 
 Block separateFullTiles(const Block &block, LoopIds &ids) {

@@ -27,6 +27,15 @@ private:
   analysis::VariableSet repeatable;
 };
 
+struct Parts {
+  ir::Block declarations; ///< Of the arrays in which values pass from one loop to a later one.
+  ir::Block loops;        ///< With new ids, and each with all requests.
+  std::vector<Objection> objections; ///< To the cuts that were not made.
+};
+
+/// Parts `loop` at each `Cut` among the statements of its body.
+Parts cutAtMarks(const ir::Stmt &loop, const Checks &checks, ir::LoopIds &ids);
+
 /// A loop with the statements that were cut from it.
 struct SplitNest {
   ir::Block before;

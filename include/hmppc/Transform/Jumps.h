@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hmppc/IR/Stmt.h"
+#include "hmppc/IR/Clone.h"
 
 namespace hmppc::transform {
 
@@ -15,5 +15,11 @@ ir::Block withoutContinues(const ir::Block &body);
 
 /// The same loop as `while (1)`, with its test and its advance as statements of the body.
 ir::Block unfoldHeader(const ir::Stmt &whileLoop);
+
+/// A statement that no jump enters, as one that no `goto` leaves and the jumps that follow it.
+///
+///     while (c) { if (d) goto out; }   =>   while (c) { if (d) { exit = 1; goto left; } } left:
+///                                           if (exit == 1) goto out;
+ir::Block withDeferredExits(const ir::Stmt &stmt, ir::LoopIds &ids);
 
 } // namespace hmppc::transform

@@ -11,6 +11,9 @@ namespace hmppc::transform {
 struct Objection {
   std::string reason;
   std::optional<analysis::Conflict> conflict;
+  /// When each of the conflict's accesses happens.
+  std::string whenEarlier = "in one iteration";
+  std::string whenLater = "in a later one";
 };
 
 template <class Value> using Checked = std::variant<Value, Objection>;
@@ -20,6 +23,7 @@ struct Checks {
   const analysis::Context &context;
   analysis::Asker asker;
   bool unchecked = false;
+  bool mayReorderTerms = false; ///< Of floating-point sums and products.
 
   /// The planner needs a proof; a directive only needs not to be refuted.
   std::optional<Objection> objection(const analysis::Verdict &verdict) const;
@@ -28,6 +32,11 @@ struct Checks {
 /// The variables that the loops of `band` are asked to reduce and use in no other way.
 std::vector<ir::Reduction> reductionsOf(const ir::Band &band, const analysis::Context &context);
 analysis::VariableSet reducedVariables(const ir::Band &band, const analysis::Context &context);
+/// Those, and the sums and products of the loop that no directive names.
+analysis::VariableSet freelyOrderedVariables(const ir::Stmt &loop, const Checks &checks);
+
+/// Whether directives have the threads of a block work together in `block`.
+bool worksAsBlock(const ir::Block &block);
 
 /// `loop` over a range that covers its own for every iteration of the `outer` loops, if its bounds
 /// are linear in their counters.
@@ -52,5 +61,12 @@ std::optional<int64_t> tileSize(const ir::For &loop);
 
 /// One loop, with the first one's id, over the iterations of the first `depth` loops of the band.
 Checked<ir::Stmt> collapse(const ir::Stmt &loop, size_t depth);
+
+/// The first loops of a band, all of step 1, as a serial loop over the sum of their counters, each
+/// times its weight, around all but the last; the last weight is 1. There is no check.
+///
+///     for i  for j S   =>   for wave  for i { j = wave - 2 * i; if (j is in range) S }
+std::optional<ir::Stmt> skew(const ir::Stmt &loop, const std::vector<int64_t> &weights,
+                             ir::LoopIds &ids);
 
 } // namespace hmppc::transform

@@ -26,6 +26,10 @@ ir::Block jam(const ir::Block &body, const std::vector<Copy> &copies, unsigned l
 ir::Block unroll(const ir::Stmt &loop, int64_t factor, const ir::UnrollOptions &options,
                  const analysis::VariableSet &addressed, ir::LoopIds &ids);
 
+/// The `trips` iterations of a loop one after another, or jammed to a depth of `jamLevels`.
+ir::Block unrollFully(const ir::Stmt &loop, int64_t trips, unsigned jamLevels,
+                      const analysis::VariableSet &addressed, ir::LoopIds &ids);
+
 /// Gives each loop within a tile a version for full tiles, whose trip count is a constant.
 ir::Block separateFullTiles(const ir::Block &block, ir::LoopIds &ids);
 
