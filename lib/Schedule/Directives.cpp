@@ -1,11 +1,18 @@
 #include "Directives.h"
 
+#include "Expansion.h"
+#include "Fission.h"
+#include "Fusion.h"
+#include "LastValues.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/Support/Limits.h"
 #include "hmppc/Transform/Distribute.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/MathExtras.h>
 
+#include <deque>
 #include <numeric>
 
 namespace hmppc::schedule {
@@ -41,18 +48,29 @@ size_t depthOf(const Band &band, LoopId id) {
          band.begin();
 }
 
-/// Applies the requests of one loop, in the order written, to the nest below it.
+/// Applies the requests of one loop, in the order written, to the nest below it. A `fuse` and those
+/// after it are left on the outermost loop.
 class NestEditor {
 public:
   NestEditor(const Stmt &loop, const Context &context, Draft &draft)
       : parts{.nest = changeLoop(loop, [](For &bare) { bare.requests.clear(); })},
         subject(loopOf(loop).id), context(context), draft(draft) {
-    // These tell the checks of the other requests which variables are reduced.
-    for (const Request &request : loopOf(loop).requests)
+    const std::vector<Request> &all = loopOf(loop).requests;
+    auto fuse = llvm::find_if(all, [](const Request &each) { return each.as<request::Fuse>(); });
+    for (const Request &request : llvm::make_range(all.begin(), fuse)) {
+      // These tell the checks of the other requests which variables are reduced.
       if (request.as<request::Parallel>())
         mark(subject, request);
-    for (const Request &request : loopOf(loop).requests)
+      else
+        waiting.push_back(request);
+    }
+    while (!waiting.empty()) {
+      Request request = std::move(waiting.front());
+      waiting.pop_front();
       std::visit([&](const auto &what) { apply(request, what); }, request.what);
+    }
+    parts.nest = changeLoop(
+        parts.nest, [&](For &root) { root.requests.insert(root.requests.end(), fuse, all.end()); });
   }
 
   SplitNest parts;
@@ -62,7 +80,34 @@ private:
     mark(subject, request);
   }
 
-  void apply(const Request & /*request*/, const request::Parallel & /*alreadyMarked*/) {}
+  void apply(const Request &request, const request::FullUnroll &unroll) {
+    Request unnamed = request;
+    unnamed.what = request::FullUnroll{{}, unroll.options};
+    if (unroll.loops.empty())
+      mark(subject, unnamed);
+    for (const std::string &name : unroll.loops) {
+      LoopList loops = allNamed(name);
+      if (loops.empty())
+        draft.refuse(request, "fullunroll", {"the nest has no counted loop '" + name + "'"});
+      for (LoopId loop : loops)
+        mark(loop, unnamed);
+    }
+  }
+
+  void apply(const Request &request, const request::Distribute & /*distribute*/) {
+    Band path =
+        pathTo(parts.nest, [&](const Band &above) { return loopOf(above.back()).id == subject; });
+    Block pieces = distributeAsAsked(path.back(), request, around(path, path.size() - 1), draft);
+    if (pieces.empty())
+      return;
+    std::erase_if(waiting, [&](const Request &later) { return handOver(later, pieces); });
+    walk(pieces, [&](const Stmt &stmt) {
+      if (stmt->is<For>())
+        draft.keptApart.insert(loopOf(stmt).id);
+    });
+    splice(subject, {Block(pieces.begin(), pieces.end() - 1), pieces.back(), {}});
+    subject = loopOf(pieces.back()).id;
+  }
 
   void apply(const Request &request, const request::Unroll &unroll) {
     for (const LoopFactor &factor : unroll.factors) {
@@ -107,7 +152,13 @@ private:
       operands.push_back(llvm::formatv("{0}:{1}", size.loop, size.factor));
     }
     LoopList loops = resolve(request, "tile", names);
-    auto stripMineAll = [&](Stmt nest, const Checks &checks) {
+    auto stripMineAll = [&](Stmt nest, const Checks &checks) -> Checked<Stmt> {
+      Band band = bandFrom(nest);
+      if (checks.context.counters().size() + band.size() + loops.size() > limits::deepestLoops)
+        return Objection{llvm::formatv("loops nest at most {0} deep", limits::deepestLoops)};
+      for (auto [depth, size] : llvm::zip(depths(band, loops), tile.sizes))
+        if (!llvm::isInt<32>(loopOf(band[depth]).step * size.factor))
+          return Objection{"a tile would span more than 2^31 values of its counter"};
       for (auto [loop, size] : llvm::zip(loops, tile.sizes))
         nest = replace(nest, loop, [&](const Stmt &whole) {
           return transform::stripMine(whole, size.factor, draft.ids);
@@ -121,7 +172,9 @@ private:
   }
 
   /// After a `tile`, it is the innermost tile that is to fit in shared memory.
-  void apply(const Request &request, const request::Cache & /*cache*/) {
+  template <class Kind>
+    requires llvm::is_one_of<Kind, request::Cache, request::Pipeline>::value
+  void apply(const Request &request, const Kind & /*staging*/) {
     LoopId place = subject;
     walk({parts.nest}, [&](const Stmt &stmt) {
       if (stmt->is<For>() && llvm::is_contained(tiled, loopOf(stmt).id))
@@ -150,6 +203,7 @@ private:
   }
 
   void apply(const Request &request, const request::Gridify &gridify) {
+    draft.gridifyLines.insert(request.location.line);
     Request parallel = request;
     parallel.what = gridify.clauses;
     if (gridify.axes.empty()) {
@@ -192,6 +246,13 @@ private:
     return transform::permute(nest, order, checks);
   }
 
+  Context around(const Band &path, size_t depth) const {
+    Context inner = context;
+    for (const Stmt &outer : llvm::ArrayRef(path).take_front(depth))
+      inner = inner.inside(loopOf(outer));
+    return inner;
+  }
+
   using BandEdit = llvm::function_ref<Checked<Stmt>(const Stmt &, const Checks &)>;
 
   /// Makes one band of `loops` and those between them, and edits it; or changes nothing and says
@@ -204,10 +265,9 @@ private:
       return llvm::all_of(loops, [&](LoopId loop) { return depthOf(above, loop) < above.size(); });
     });
     size_t top = *llvm::min_element(depths(path, loops));
-    Context around = context;
-    for (const Stmt &outer : llvm::ArrayRef(path).take_front(top))
-      around = around.inside(loopOf(outer));
-    Checks checks{around, analysis::Asker::Directive, request.unchecked};
+    Context here = around(path, top);
+    Checks checks{here, analysis::Asker::Directive, request.unchecked,
+                  draft.options.mayReorderTerms};
 
     Checked<SplitNest> split =
         transform::makePerfect(path[top], loopOf(path.back()).id, checks, draft.ids);
@@ -297,21 +357,37 @@ private:
 
   LoopId subject;
   LoopList tiled;
+  std::deque<Request> waiting;
   const Context &context;
   Draft &draft;
 };
 
+bool asksToFuse(const Stmt &stmt) {
+  return stmt->is<For>() && findRequest<request::Fuse>(loopOf(stmt));
+}
+
 /// A mark is a request that only marks its loop again, so a loop may be visited with both.
-Block applyAll(const Block &block, const Context &context, Draft &draft, std::set<LoopId> &done) {
+Block editNests(const Block &block, const Context &context, Draft &draft, std::set<LoopId> &done) {
   return context.map(block, [&](const Stmt &stmt, const Context &here) -> Block {
     const auto *loop = stmt->as<For>();
-    if (loop && !loop->requests.empty() && done.insert(loop->id).second) {
-      auto [pieces, nest, after] = NestEditor(stmt, here, draft).parts;
-      pieces.push_back(nest);
-      append(pieces, after);
-      return applyAll(pieces, here, draft, done);
-    }
-    Context inside = loop ? here.inside(*loop) : here;
+    if (!loop || loop->requests.empty() || !done.insert(loop->id).second)
+      return {stmt};
+    auto [pieces, nest, after] = NestEditor(stmt, here, draft).parts;
+    pieces.push_back(nest);
+    append(pieces, after);
+    return editNests(pieces, here, draft, done);
+  });
+}
+
+Block applyAll(Block block, const Context &context, Draft &draft, std::set<LoopId> &done) {
+  block = editNests(block, context, draft, done);
+  while (llvm::any_of(block, asksToFuse)) {
+    for (const Stmt &loop : llvm::make_filter_range(block, asksToFuse))
+      done.erase(loopOf(loop).id);
+    block = editNests(fuseAsAsked(block, context, draft), context, draft, done);
+  }
+  return context.map(block, [&](const Stmt &stmt, const Context &here) -> Block {
+    Context inside = stmt->is<For>() ? here.inside(loopOf(stmt)) : here;
     return {
         mapBlocks(stmt, [&](const Block &inner) { return applyAll(inner, inside, draft, done); })};
   });
@@ -321,7 +397,8 @@ Block applyAll(const Block &block, const Context &context, Draft &draft, std::se
 
 Block applyDirectives(const Block &body, const Context &context, Draft &draft) {
   std::set<LoopId> done;
-  return applyAll(body, context, draft, done);
+  Block edited = applyAll(reduceLastValues(body, context, draft), context, draft, done);
+  return expandLoops(withoutCuts(edited), context, draft);
 }
 
 } // namespace hmppc::schedule

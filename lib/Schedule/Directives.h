@@ -9,7 +9,7 @@ namespace hmppc::schedule {
 ir::Block selectDirectives(const ir::Block &body, const Draft &draft);
 
 /// Applies the directives that reshape nests, and leaves the others as marks on the very loops
-/// that they concern:
+/// that they concern. No `Cut` is left. The marks are:
 ///
 ///   Permute    with no order: the loop is not to be moved
 ///   Gridify    with unnamed loops: the grid starts here, and its axes take this many loops each

@@ -10,6 +10,8 @@ using namespace ir;
 
 void Draft::refuse(const Request &request, llvm::StringRef what,
                    const transform::Objection &objection) const {
+  if (what == "parallel" && gridifyLines.contains(request.location.line))
+    what = "gridify";
   if (!objection.conflict) {
     diagnostics.warn(Warning::IgnoredDirective, request.location,
                      "'" + what + "' is not applied: " + objection.reason);
@@ -19,14 +21,19 @@ void Draft::refuse(const Request &request, llvm::StringRef what,
                    "'" + what +
                        "' would change the result, and is not applied: " + objection.reason);
   auto point = [&](const Expr &access, bool writes, llvm::StringRef when) {
-    diagnostics.note(access->location, "'" + ir::toString(access) + "' is " +
-                                           (writes ? "written" : "read") + " here " + when);
+    // An access that a rewrite has added has no place of its own.
+    diagnostics.note(access->location.line ? access->location : request.location,
+                     "'" + ir::toString(access) + "' is " + (writes ? "written" : "read") +
+                         " here " + when);
   };
-  point(objection.conflict->earlier, objection.conflict->earlierWrites, "in one iteration");
-  point(objection.conflict->later, objection.conflict->laterWrites, "in a later one");
+  point(objection.conflict->earlier, objection.conflict->earlierWrites, objection.whenEarlier);
+  point(objection.conflict->later, objection.conflict->laterWrites, objection.whenLater);
 }
 
 void Draft::explain(const Stmt &loop, const llvm::Twine &message) const {
+  // Nothing is said of the loops that the user has not written: their counters have no place.
+  if (loopOf(loop).counter->location.line == 0)
+    return;
   diagnostics.explain(loop->location, nameOf(options.target) + ": loop '" +
                                           loopOf(loop).counter->name + "' " + message);
 }

@@ -11,6 +11,11 @@ struct Draft {
   Diagnostics &diagnostics;
   ir::LoopIds ids;
   Schedule schedule;
+  /// The loops that `fuse` and `distribute` have made, whose work the planner must not undo.
+  std::set<ir::LoopId> keptWhole;
+  std::set<ir::LoopId> keptApart;
+  std::set<unsigned> gridifyLines; ///< A `parallel` from one of them is what `gridify` implies.
+  analysis::Assumptions *assumptions = nullptr; ///< Null only where the remarks are muted.
 
   bool isForGpu() const { return options.target != Target::Cpu; }
 

@@ -1,6 +1,7 @@
 #include "Expose.h"
 
 #include "Parallelism.h"
+#include "hmppc/Analysis/Cooperation.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/Transform/Distribute.h"
 
@@ -20,9 +21,11 @@ constexpr size_t longestBodyToCut = 32;
 /// Whether a directive has fixed the shape of the loop.
 bool isPinned(const Stmt &loop) {
   auto leavesShapeOpen = [](const Request &request) {
-    return request.as<request::Parallel>() || request.as<request::BlockSize>();
+    return request.as<request::Parallel>() || request.as<request::BlockSize>() ||
+           request.as<request::Registers>();
   };
-  return !llvm::all_of(loopOf(loop).requests, leavesShapeOpen) || contains<UpdateScratch>({loop});
+  return !llvm::all_of(loopOf(loop).requests, leavesShapeOpen) || contains<UpdateScratch>({loop}) ||
+         analysis::isWrittenForThreads({loop});
 }
 
 /// Statements `first` to just before `end` of a loop's body, as a loop of their own.
@@ -38,7 +41,8 @@ public:
   explicit Exposer(Draft &draft) : draft(draft) {}
 
   Block expose(const Stmt &original, const Context &context) {
-    if (isPinned(original) || loopOf(original).body.size() > longestBodyToCut)
+    if (isPinned(original) || draft.keptWhole.contains(loopOf(original).id) ||
+        loopOf(original).body.size() > longestBodyToCut)
       return {original};
     size_t recorded = cut.size();
     auto exposeChild = [&](const Stmt &stmt, const Context &here) {
@@ -99,8 +103,9 @@ private:
     BandParallelism parallelism(sunk.value_or(piece), context, draft);
     for (size_t depth : parallelism.parallelLoops(false)) {
       part.isParallel |= depth == 0;
-      // One parallel loop is all that the CPU needs.
-      bool isWanted = draft.isForGpu() || !part.isParallel;
+      // One parallel loop is all that the CPU needs, unless a third loop may make a contraction.
+      bool isWanted = draft.isForGpu() || !part.isParallel || parallelism.band().size() > 2 ||
+                      contains<For>(loopOf(parallelism.band().back()).body);
       part.gainsInnerLoop |= depth > 0 && isWanted && !isShort(loopOf(parallelism.band()[depth]));
     }
     return part;

@@ -1,8 +1,10 @@
 #include "InnerLoops.h"
 
 #include "Parallelism.h"
+#include "hmppc/Analysis/Cooperation.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace hmppc::schedule {
 
@@ -23,16 +25,18 @@ bool reordersIterations(const UnrollOptions &options) {
   return options.jamLevels > 0 || options.layout == UnrollLayout::Split;
 }
 
-bool suitsVectorUnit(const For &loop) {
+bool suitsVectorUnit(const For &loop, const std::vector<Reduction> &reductions) {
   bool hasOnlyScalars = true;
   walk(loop.body, [&](const Stmt &stmt) {
     const auto *declaration = stmt->as<Declare>();
     hasOnlyScalars &= !declaration || !analysis::isAggregate(declaration->variable->type);
   });
   analysis::VariableSet changing = analysis::changingVariables(loop.body);
+  for (const Reduction &reduction : reductions)
+    changing.erase(reduction.variable);
   auto changes = [&](const Variable &variable) { return changing.contains(variable); };
   return hasOnlyScalars && !contains<For, While, Switch>(loop.body) && !isShort(loop) &&
-         llvm::none_of(freeVariables(loop.body), changes);
+         !hasAtomic(loop.body) && llvm::none_of(freeVariables(loop.body), changes);
 }
 
 void planLoop(const Stmt &stmt, const Context &context, NestPlan &nest, Draft &draft) {
@@ -40,15 +44,24 @@ void planLoop(const Stmt &stmt, const Context &context, NestPlan &nest, Draft &d
   InnerPlan plan{loop.id, loop.counter->name, checkedUnrolling(stmt, context, draft)};
   noteStagings(loop, loop.id, nest.stagings);
 
-  bool mayVectorise = !draft.isForGpu() && plan.unrolling.factor == 1 && suitsVectorUnit(loop);
-  if (mayVectorise || findRequest<request::Parallel>(loop) || draft.diagnostics.isExplaining()) {
-    auto obstacle = BandParallelism(stmt, context, draft).obstacle(0, {});
-    plan.isVector = mayVectorise && !obstacle;
-    if (plan.isVector)
+  bool mayVectorise = !draft.isForGpu() && plan.unrolling.factor == 1 && !contains<For>(loop.body);
+  bool needsAnswer = mayVectorise || findRequest<request::Parallel>(loop);
+  if (needsAnswer || draft.diagnostics.isExplaining()) {
+    // What is assumed for the sake of a remark must not change the program.
+    std::optional<llvm::SaveAndRestore<analysis::Assumptions>> unchanged;
+    if (!needsAnswer)
+      unchanged.emplace(*draft.assumptions);
+    BandParallelism parallelism(stmt, context, draft);
+    auto obstacle = parallelism.obstacle(0, {});
+    plan.isVector = mayVectorise && !obstacle && suitsVectorUnit(loop, parallelism.reductions()) &&
+                    (draft.options.automatic || parallelism.reductions().empty());
+    if (plan.isVector) {
+      plan.reductions = parallelism.reductions();
       draft.explain(stmt, "runs in the vector lanes of each thread");
-    else
+    } else
       draft.explain(stmt,
-                    "runs in order within each thread: " +
+                    std::string(nest.variants.empty() ? "" : "otherwise ") +
+                        "runs in order within each thread: " +
                         obstacle.value_or("it is parallel, but outer loops have the threads"));
   }
   if (plan.isVector || plan.unrolling.factor > 1)
@@ -83,6 +96,16 @@ Unrolling checkedUnrolling(const Stmt &stmt, const Context &context, const Draft
     draft.refuse(request, "jam", {"the copies would share one tile of shared memory"});
     unrolling.options.jamLevels = 0;
   }
+  if (reordersIterations(unrolling.options) && analysis::threadsMeet(loop.body)) {
+    draft.refuse(request, unrolling.options.jamLevels > 0 ? "jam" : "split",
+                 {"it would reorder the loop's barriers and its uses of shared variables"});
+    unrolling.options.jamLevels = 0;
+    unrolling.options.layout = UnrollLayout::Contiguous;
+  }
+  // Guards would part a captured value from its update.
+  if (unrolling.options.jamLevels > 0 && hasAtomic(loop.body) &&
+      unrolling.options.tail == UnrollTail::Guarded)
+    unrolling.options.tail = UnrollTail::Remainder;
   if (!reordersIterations(unrolling.options))
     return unrolling;
 
@@ -140,8 +163,35 @@ Stmt collapseIfAsked(const Stmt &loop, Draft &draft) {
 
 void noteStagings(const For &loop, LoopId at, std::vector<Staging> &stagings) {
   for (const Request &request : loop.requests)
-    if (request.as<request::Cache>() || request.as<request::Scratch>())
+    if (request.as<request::Cache>() || request.as<request::Scratch>() ||
+        request.as<request::Pipeline>())
       stagings.push_back({at, request});
+}
+
+void warnOfOrderedAtomics(const For &loop, const Draft &draft) {
+  if (findRequest<request::NoParallel>(loop) || findRequest<request::Parallel>(loop))
+    return;
+  for (const Stmt &root : loop.body) {
+    // A loop inside speaks for itself.
+    walk(contains<For>({root}) ? Block() : Block{root}, [&](const Stmt &stmt) {
+      const auto *store = stmt->as<Assign>();
+      if (!store || !store->atomic || (store->atomic->commutesAs && !store->atomic->isCaptured))
+        return;
+      draft.diagnostics.warn(
+          Warning::IgnoredDirective, stmt->location,
+          llvm::Twine("'atomic' does not make the loop parallel: ") +
+              (store->atomic->isCaptured ? "the value that it keeps depends on the order"
+                                         : "its updates do not commute") +
+              "; add '" + (store->atomic->commutesAs ? "parallel" : "parallel, unchecked") +
+              "' if any order will do");
+    });
+  }
+}
+
+void planLanesOfReduction(const Stmt &stmt, const NestPlan &nest, Draft &draft) {
+  const For &loop = loopOf(stmt);
+  if (!nest.reductions.empty() && suitsVectorUnit(loop, nest.reductions))
+    draft.schedule.innerLoops.push_back({loop.id, loop.counter->name, {}, true, nest.reductions});
 }
 
 Block planInnerLoops(const Block &body, const Context &context, NestPlan &nest, Draft &draft) {

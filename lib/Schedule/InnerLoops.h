@@ -20,4 +20,10 @@ ir::Stmt collapseIfAsked(const ir::Stmt &loop, Draft &draft);
 
 void noteStagings(const ir::For &loop, ir::LoopId at, std::vector<Staging> &stagings);
 
+/// On the CPU, each thread takes its part of a reducing nest's only loop in vector lanes.
+void planLanesOfReduction(const ir::Stmt &loop, const NestPlan &nest, Draft &draft);
+
+/// For a loop that runs in order and holds no nest: says where `atomic` was not enough.
+void warnOfOrderedAtomics(const ir::For &loop, const Draft &draft);
+
 } // namespace hmppc::schedule

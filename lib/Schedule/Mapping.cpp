@@ -1,5 +1,6 @@
 #include "Mapping.h"
 
+#include "hmppc/Analysis/Cooperation.h"
 #include "hmppc/Analysis/Strides.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -92,6 +93,15 @@ bool wantsThirdAxis(const Axes &axes, const Band &band, const analysis::Context 
   return contiguity[third] > contiguity[second];
 }
 
+/// As many as reach the last loop that a `set` asks about: its ranks are to lie along X.
+std::optional<size_t> axesQueried(const Axes &axes, const Band &band) {
+  std::set<std::string> queried = analysis::queriedLoops({band.front()});
+  for (size_t count = std::min(axes.size(), mostGridAxes); count > 0; --count)
+    if (queried.contains(loopOf(band[axes[count - 1].back()]).counter->name))
+      return count;
+  return std::nullopt;
+}
+
 std::vector<size_t> flattened(const Mapping &mapping) {
   std::vector<size_t> order;
   for (const auto &axis : mapping.axes)
@@ -115,7 +125,13 @@ Mapping planCpu(BandParallelism &parallelism, Axes axes, const std::vector<int> 
   bool isWorthMoving =
       contiguity[contiguous] > std::max(contiguity.back(), 0) && !isShort(loopOf(band[contiguous]));
   auto outer = llvm::find_if(axes, [&](const auto &axis) { return axis.back() != contiguous; });
-  if (outer == axes.end() && axes.front().front() != 0)
+  // The contiguous loop goes outside serial ones only if strips of it can go back inside.
+  const For &only = loopOf(band[axes.front().front()]);
+  bool suitsStrips =
+      only.step == 1 && llvm::none_of(band, [&](const Stmt &other) {
+        return boundsMention(loopOf(other), only.counter) || !loopOf(other).requests.empty();
+      });
+  if (outer == axes.end() && axes.front().front() != 0 && !suitsStrips)
     return {};
   Mapping mapping{
       {outer == axes.end() ? axes.front() : *outer}, {}, "its iterations are independent"};
@@ -141,7 +157,8 @@ Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &con
   const For &first = loopOf(band.front());
   const Request *gridify = findRequest<request::Gridify>(first);
   bool isFixed = !draft.options.automatic || gridify || anyLoopHas<request::Permute>(band) ||
-                 anyLoopHas<request::Collapse>(band) || anyLoopHas<request::Scratch>(band);
+                 anyLoopHas<request::Collapse>(band) || anyLoopHas<request::Scratch>(band) ||
+                 analysis::cooperates({band.front()});
   bool mayPassFirst =
       !findRequest<request::NoParallel>(first) && !findRequest<request::Unroll>(first);
   std::vector<size_t> parallel = parallelism.parallelLoops(isFixed);
@@ -156,6 +173,7 @@ Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &con
     size_t count = std::min(mapping.axes.size(), plainGridAxes);
     if (mapping.axes.size() > count && wantsThirdAxis(mapping.axes, band, context, draft))
       ++count;
+    count = axesQueried(mapping.axes, band).value_or(count);
     mapping.axes.resize(count);
     mapping.reason = draft.options.automatic ? "it is parallel, and directives fix the order"
                                              : "it is parallel, and this is the plain mapping";
@@ -176,10 +194,26 @@ Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &con
   return mapping;
 }
 
-std::vector<int64_t> chooseBlockShape(size_t axes, const Request *request, const Draft &draft) {
+Mapping ofAllParallelLoops(BandParallelism &parallelism) {
+  Mapping mapping{axesOf(parallelism.band(), parallelism.parallelLoops(false)),
+                  {},
+                  "its iterations are independent"};
+  mapping.axes.resize(std::min(mapping.axes.size(), mostGridAxes));
+  keepOthersInside(mapping, parallelism.band().size());
+  return mapping;
+}
+
+std::vector<int64_t> chooseBlockShape(const Band &band, const Mapping &mapping,
+                                      const Request *request, const Draft &draft) {
+  size_t axes = mapping.axes.size();
   if (!draft.isForGpu())
-    return {0};
-  std::array<int64_t, 3> threads = {32, draft.options.automatic && axes > 1 ? 8 : 4, 1};
+    return std::vector<int64_t>(axes, 0);
+  // Code that asks for ranks was written for the plain mapping's blocks.
+  bool isOurs = draft.options.automatic && !analysis::cooperates({band.front()});
+  std::array<int64_t, 3> threads = {32, isOurs && axes > 1 ? 8 : 4, 1};
+  // Threads that ask for their ranks along X alone would collide with the block's other rows.
+  if (analysis::queriedLoops({band.front()}).size() == 1 && analysis::threadsMeet({band.front()}))
+    threads = {128, 1, 1};
   if (request && axes == mostGridAxes &&
       request->as<request::BlockSize>()->threads[2] > mostThreadsInZ)
     draft.refuse(*request, "blocksize", {"a block has at most 64 threads along Z"});
@@ -189,6 +223,16 @@ std::vector<int64_t> chooseBlockShape(size_t axes, const Request *request, const
   for (size_t axis = axes; axis < threads.size(); ++axis)
     threads[axes - 1] *= threads[axis];
   return {threads.rend() - axes, threads.rend()};
+}
+
+int64_t chooseRegisters(const Request *request, const Draft &draft) {
+  constexpr int64_t fewest = 24;
+  int64_t most = request ? request->as<request::Registers>()->most : 0;
+  if (!request || most >= fewest)
+    return most;
+  draft.diagnostics.warn(Warning::IgnoredDirective, request->location,
+                         "'registers' is raised to 24, the fewest that a thread can have");
+  return fewest;
 }
 
 } // namespace hmppc::schedule

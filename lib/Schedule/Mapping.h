@@ -17,7 +17,14 @@ struct Mapping {
 Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &context,
                       const Draft &draft);
 
+/// An axis for each of the first parallel loops, in their order.
+Mapping ofAllParallelLoops(BandParallelism &parallelism);
+
 /// The threads of a block along each axis, from the outermost in. `request` may be null.
-std::vector<int64_t> chooseBlockShape(size_t axes, const ir::Request *request, const Draft &draft);
+std::vector<int64_t> chooseBlockShape(const ir::Band &band, const Mapping &mapping,
+                                      const ir::Request *request, const Draft &draft);
+
+/// The cap on a thread's registers; 0 without a request.
+int64_t chooseRegisters(const ir::Request *request, const Draft &draft);
 
 } // namespace hmppc::schedule

@@ -15,11 +15,36 @@ bool isShort(const For &loop) {
   return constantTripCount(loop).value_or(fewestWorthwhile) < fewestWorthwhile;
 }
 
+namespace {
+
+/// Those that directives name; or, if none speaks of the band, those that the planner can prove.
+std::vector<Reduction> reductionsOf(const Band &band, const analysis::Context &context,
+                                    const Draft &draft) {
+  auto hasClaim = [](const Stmt &loop) { return findRequest<request::Parallel>(loopOf(loop)); };
+  if (!draft.options.automatic || llvm::any_of(band, hasClaim))
+    return transform::reductionsOf(band, context);
+  std::vector<Reduction> found =
+      analysis::findReductions({band.front()}, draft.options.mayReorderTerms);
+  std::erase_if(found, [&](const Reduction &reduction) {
+    return context.pointsTo().escapes(reduction.variable);
+  });
+  llvm::append_range(found, transform::reductionsOf(band, context));
+  return found;
+}
+
+analysis::VariableSet variablesOf(const std::vector<Reduction> &reductions) {
+  analysis::VariableSet variables;
+  for (const Reduction &reduction : reductions)
+    variables.insert(reduction.variable);
+  return variables;
+}
+
+} // namespace
+
 BandParallelism::BandParallelism(const Stmt &loop, const analysis::Context &context,
                                  const Draft &draft)
-    : loops(bandFrom(loop)), reduced(transform::reductionsOf(loops, context)),
-      dependences(loop, context, transform::reducedVariables(loops, context)), context(context),
-      draft(draft) {}
+    : loops(bandFrom(loop)), reduced(reductionsOf(loops, context, draft)),
+      dependences(loop, context, variablesOf(reduced)), context(context), draft(draft) {}
 
 std::optional<std::string> BandParallelism::obstacle(size_t depth,
                                                      const std::vector<size_t> &parallel) {
@@ -33,6 +58,10 @@ std::optional<std::string> BandParallelism::obstacle(size_t depth,
   analysis::Verdict verdict = dependences.independence(depth, parallel, Asker::Planner);
   if (verdict.isSafe())
     return std::nullopt;
+  return describeObstacle(verdict);
+}
+
+std::string describeObstacle(const analysis::Verdict &verdict) {
   if (verdict.answer == analysis::Verdict::Answer::TooComplex)
     return "the accesses to '" + ir::toString(verdict.conflict.earlier) +
            "' are too complex to check";
@@ -50,9 +79,7 @@ std::optional<std::string> BandParallelism::checkClaim(const Request &claim, siz
   auto objection = transform::Checks{context, Asker::Directive}.objection(verdict);
   if (!objection)
     return std::nullopt;
-  const Request *grid = findRequest<request::Gridify>(loopOf(loops.front()));
-  bool isFromGridify = grid && grid->location.line == claim.location.line;
-  draft.refuse(claim, isFromGridify ? "gridify" : "parallel", *objection);
+  draft.refuse(claim, "parallel", *objection);
   for (const Reduction &reduction : claim.as<request::Parallel>()->reductions)
     if (Stmt use = analysis::findOtherUse(loopOf(loops[depth]).body, reduction))
       draft.diagnostics.note(use->location, "this is not a step of the reduction of '" +
@@ -62,15 +89,10 @@ std::optional<std::string> BandParallelism::checkClaim(const Request &claim, siz
 
 bool BandParallelism::canJoinGrid(size_t depth, const std::vector<size_t> &parallel) const {
   const For &loop = loopOf(loops[depth]);
-  Band grid;
-  for (size_t outer = 0; outer < depth; ++outer) {
-    if (llvm::is_contained(parallel, outer))
-      grid.push_back(loops[outer]);
-    else if (boundsMention(loop, loopOf(loops[outer]).counter) || analysis::mayTrap(loop.begin) ||
-             analysis::mayTrap(loop.end))
-      return false;
-  }
-  return transform::widen(loops[depth], grid).has_value();
+  bool passesSerialLoop = parallel.size() < depth;
+  if (passesSerialLoop && (analysis::mayTrap(loop.begin) || analysis::mayTrap(loop.end)))
+    return false;
+  return transform::widen(loops[depth], Band(loops.begin(), loops.begin() + depth)).has_value();
 }
 
 std::vector<size_t> BandParallelism::parallelLoops(bool stayInPlace) {

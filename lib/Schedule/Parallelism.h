@@ -37,4 +37,7 @@ private:
   const Draft &draft;
 };
 
+/// For a verdict on independence that is not "safe".
+std::string describeObstacle(const analysis::Verdict &verdict);
+
 } // namespace hmppc::schedule

@@ -1,5 +1,6 @@
 #include "Directives.h"
 
+#include "Fission.h"
 #include "hmppc/IR/Build.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -12,7 +13,8 @@ namespace {
 
 bool concernsOnlyGpus(const Request &request) {
   return request.as<request::BlockSize>() || request.as<request::Cache>() ||
-         request.as<request::Scratch>();
+         request.as<request::Scratch>() || request.as<request::Pipeline>() ||
+         request.as<request::Registers>();
 }
 
 /// The last mapping of the update's arrays before it, or else the first after it.
@@ -49,7 +51,9 @@ Block selectDirectives(const Block &body, const Draft &draft) {
     if (stmt->is<UpdateScratch>() || (mapping && isForUs(mapping->onlyFor)))
       blockDirectives.push_back(stmt);
   });
-  Block selected = rewriteStmts(body, [&](const Stmt &stmt) -> Block {
+  Block selected = rewriteStmts(withoutStrayCuts(body, draft), [&](const Stmt &stmt) -> Block {
+    if (const auto *cut = stmt->as<Cut>())
+      return isForUs(cut->onlyFor) ? Block{stmt} : Block();
     if (stmt->is<For>())
       return {changeLoop(stmt, [&](For &loop) {
         std::erase_if(loop.requests, [&](const Request &request) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hmppc/Analysis/Context.h"
+#include "hmppc/Schedule/Card.h"
 #include "hmppc/Schedule/Schedule.h"
 #include "hmppc/Support/Diagnostics.h"
 
@@ -10,6 +11,9 @@ struct SchedulerOptions {
   Target target = Target::Cuda;
   bool automatic = true;
   analysis::Trust trust;
+  bool mayReorderTerms = true; ///< False under `--fp=strict`.
+  Card card;
+  bool isFast = false; ///< Under `--fp=fast`.
 };
 
 struct ScheduledCode {
