@@ -1,11 +1,14 @@
 #include "Common.h"
 
+#include "CpuVariants.h"
+#include "hmppc/Analysis/Reductions.h"
 #include "hmppc/Analysis/Strides.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Loops.h"
 #include "hmppc/IR/Simplify.h"
 #include "hmppc/Transform/Unroll.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <limits>
@@ -16,31 +19,22 @@ using namespace ir;
 
 namespace {
 
-Block copyArray(const Expr &to, const Expr &from, LoopIds &ids) {
-  if (!from->type->isArray())
-    return {assign(to, from)};
-  Variable element = makeVariable("element", longType());
-  Block body = copyArray(index(to, reference(element)), index(from, reference(element)), ids);
-  return {countTo(element, from->type->extent, body, ids)};
+/// What was the address of a whole array is now the pointer itself.
+Expr withMendedAddress(const Expr &expr) {
+  const auto *address = expr->as<AddressOf>();
+  if (!address)
+    return expr;
+  bool wasArray = expr->type->element->isArray() && address->place->type->isPointer();
+  return wasArray ? convert(address->place, expr->type) : addressOf(address->place);
 }
 
-Expr extremeOf(const Type &type, bool greatest) {
-  if (type->isFloating()) {
-    double infinity = std::numeric_limits<double>::infinity();
-    return makeExpr(type, FloatingConstant{greatest ? infinity : -infinity});
-  }
-  if (!type->isSigned)
-    return constant(greatest ? -1 : 0, type);
-  return constant(greatest ? llvm::maxIntN(type->bits) : llvm::minIntN(type->bits), type);
+Expr declareArray(const std::string &name, const Type &type, Storage storage, Block &out) {
+  Variable array = makeVariable(name, type);
+  out.push_back(makeStmt(Declare{array, nullptr, storage}));
+  return reference(array);
 }
 
 } // namespace
-
-Expr declareAs(const std::string &name, const Expr &value, Block &out) {
-  Variable variable = makeVariable(name, value->type);
-  out.push_back(declare(variable, value));
-  return reference(variable);
-}
 
 Stmt countTo(const Variable &counter, const Expr &count, Block body, LoopIds &ids, LoopMode mode) {
   Location location = body.empty() ? Location() : body.front()->location;
@@ -51,6 +45,61 @@ Stmt countTo(const Variable &counter, const Expr &count, Block body, LoopIds &id
                       .body = std::move(body),
                       .mode = mode},
                   location);
+}
+
+Stmt repeat(const std::string &name, int64_t count, LoopIds &ids,
+            llvm::function_ref<Block(const Expr &)> build) {
+  Variable counter = makeVariable(name, intType());
+  return countTo(counter, constant(count), build(reference(counter)), ids, LoopMode::Unrolled);
+}
+
+Expr heldWithin(const For &loop, const Expr &counter) {
+  return simplify(minimum(counter, add(loop.end, -1)));
+}
+
+Expr threadAlong(unsigned axis) {
+  return makeExpr(intType(), Coordinate{Coordinate::Of::Thread, axis});
+}
+
+Expr blockAlong(unsigned axis) {
+  return makeExpr(intType(), Coordinate{Coordinate::Of::Block, axis});
+}
+
+Expr declareShared(const std::string &name, const Type &type, Block &out) {
+  return declareArray(name, type, Storage::Shared, out);
+}
+
+Expr declareAligned(const std::string &name, const Type &type, Block &out) {
+  return declareArray(name, type, Storage::Aligned, out);
+}
+
+Stmt copyVector(const Expr &to, const Expr &from, int64_t count) {
+  if (count == 1)
+    return assign(to, from);
+  return makeStmt(Primitive{Primitive::Op::CopyVector, {addressOf(to), addressOf(from)}, count});
+}
+
+Block assigningInstead(const Block &block, const std::vector<Variable> &variables) {
+  Block result;
+  for (const Stmt &stmt : block) {
+    const auto *declaration = stmt->as<Declare>();
+    if (!declaration || !llvm::is_contained(variables, declaration->variable))
+      result.push_back(stmt);
+    else if (declaration->value)
+      result.push_back(
+          assign(reference(declaration->variable), declaration->value, stmt->location));
+  }
+  return result;
+}
+
+bool MemoryUse::conflictsWith(const MemoryUse &other) const {
+  auto isTouchedBy = [](const MemoryUse &use) {
+    return [&use](const Variable &object) {
+      return use.read.contains(object) || use.written.contains(object);
+    };
+  };
+  return llvm::any_of(written, isTouchedBy(other)) ||
+         llvm::any_of(other.written, isTouchedBy(*this));
 }
 
 Stmt declareScratch(const Variable &pointer, const Expr &count) {
@@ -71,27 +120,11 @@ Stmt Relocation::relocate(const Variable &variable) {
 }
 
 Block Relocation::apply(const Block &block) const {
-  return rewriteExprs(substitute(block, places), [](const Expr &expr) {
-    const auto *address = expr->as<AddressOf>();
-    if (!address)
-      return expr;
-    // What was the address of a whole array is now the pointer itself.
-    bool wasArray = expr->type->element->isArray() && address->place->type->isPointer();
-    return wasArray ? convert(address->place, expr->type) : addressOf(address->place);
-  });
+  return rewriteExprs(substitute(block, places), withMendedAddress);
 }
 
-Block initialise(const Stmt &stmt, LoopIds &ids) {
-  const auto &declaration = *stmt->as<Declare>();
-  if (!declaration.value)
-    return {};
-  Expr place = reference(declaration.variable);
-  if (!declaration.value->is<Aggregate>())
-    return {assign(place, declaration.value, stmt->location)};
-  Variable initial = makeVariable(declaration.variable->name + "_initial", place->type);
-  Block result{declare(initial, declaration.value, stmt->location)};
-  append(result, copyArray(place, reference(initial), ids));
-  return result;
+Expr Relocation::apply(const Expr &expr) const {
+  return rewrite(substitute(expr, places), withMendedAddress);
 }
 
 Block applyInnerPlans(const Block &block, const schedule::Schedule &schedule,
@@ -100,26 +133,18 @@ Block applyInnerPlans(const Block &block, const schedule::Schedule &schedule,
     const schedule::InnerPlan *plan = schedule.innerPlanOf(stmt);
     if (!plan)
       return {stmt};
+    if (!plan->reductions.empty())
+      return reduceInLanes(stmt, plan->reductions, ids);
     if (plan->isVector)
       return {changeLoop(stmt, [](For &loop) { loop.mode = LoopMode::Vector; })};
     return transform::unroll(stmt, plan->unrolling.factor, plan->unrolling.options, addressed, ids);
   });
 }
 
-Expr identityOf(const Reduction &reduction) {
-  const Type &type = reduction.variable->type;
-  switch (reduction.op) {
-  case ReduceOp::Multiply:
-  case ReduceOp::And:
-    return constant(1, type);
-  case ReduceOp::BitAnd:
-    return constant(-1, type);
-  case ReduceOp::Min:
-  case ReduceOp::Max:
-    return extremeOf(type, reduction.op == ReduceOp::Min);
-  default:
-    return constant(0, type);
-  }
+Expr declarePart(const Reduction &reduction, Block &out) {
+  Variable part = makeVariable(reduction.variable->name + "_part", reduction.variable->type);
+  out.push_back(declare(part, analysis::identityOf(reduction.op, reduction.variable->type)));
+  return reference(part);
 }
 
 Stmt accumulate(const Reduction &reduction, const Expr &total, const Expr &term) {
@@ -130,8 +155,7 @@ std::vector<Expr> privatiseReductions(const std::vector<Reduction> &reductions, 
                                       Block &out) {
   std::vector<Expr> accumulators;
   for (const Reduction &reduction : reductions) {
-    accumulators.push_back(
-        declareAs(reduction.variable->name + "_part", identityOf(reduction), out));
+    accumulators.push_back(declarePart(reduction, out));
     body = substitute(body, {{reduction.variable, accumulators.back()}});
   }
   return accumulators;

@@ -155,8 +155,8 @@ std::optional<Box> BlockScope::boxOf(const Variable &array,
 
 ArrayRead BlockScope::describe(const Variable &array, const Expr &element, bool findRows) const {
   Point coordinates;
-  for (const Index *part = element->as<Index>(); part; part = part->base->as<Index>())
-    coordinates.insert(coordinates.begin(), resolve(part->index));
+  for (const Expr &subscript : subscriptsOf(element))
+    coordinates.push_back(resolve(subscript));
   Point strides = stridesOf(array);
   std::vector<Variable> counters;
   for (const Sweep &range : sweeps)

@@ -1,29 +1,24 @@
-#include "Common.h"
-#include "Kernel.h"
-#include "Placement.h"
+#include "Coalesce.h"
+#include "GpuNests.h"
+#include "HostCalls.h"
+#include "Launcher.h"
+#include "Persistent.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/IR/External.h"
+#include "hmppc/IR/Jumps.h"
 #include "hmppc/IR/Simplify.h"
 #include "hmppc/Lower/Lower.h"
 #include "hmppc/Transform/Jumps.h"
-#include "hmppc/Transform/Normalise.h"
 
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <functional>
 
 namespace hmppc::lower {
 
 using namespace ir;
 
 namespace {
-
-constexpr int64_t mostBlocksInYOrZ = 65535;
-
-using Shape = std::array<int64_t, 3>;
-using Grid = std::array<Expr, 3>;
-
-Grid oneBlock() {
-  return {constant(1, longType()), constant(1, longType()), constant(1, longType())};
-}
 
 /// The header of a loop that the host steers may need kernels of its own, so it joins the body.
 Block unfoldSteeredLoops(const Block &block, const Placement &placement) {
@@ -42,22 +37,41 @@ Block unfoldSteeredLoops(const Block &block, const Placement &placement) {
   return result;
 }
 
+/// A loop that a `return` leaves would else be steered by the host, with launches in each
+/// iteration.
+Block keepLoopsWhole(const Block &body, const schedule::Schedule &schedule) {
+  const GotoCounts gotos = countGotos(body);
+  LoopIds ids(body);
+  std::function<Block(const Block &)> within = [&](const Block &block) {
+    Block result;
+    for (const Stmt &stmt : block) {
+      if (schedule.nestAt(stmt))
+        result.push_back(stmt);
+      else if (stmt->is<While>() && !schedule.holdsNest(stmt) && !isEnteredByJump({stmt}, gotos))
+        append(result, transform::withDeferredExits(stmt, ids));
+      else
+        result.push_back(mapBlocks(stmt, within));
+    }
+    return result;
+  };
+  return gotos.empty() ? body : within(body);
+}
+
 class GpuLowering {
 public:
   GpuLowering(const Function &codelet, const schedule::Schedule &schedule, Diagnostics &diagnostics)
-      : codelet(codelet), schedule(schedule), diagnostics(diagnostics), pointsTo(codelet),
-        placement(codelet.body, schedule), ids(codelet.body) {}
+      : launcher(codelet, schedule, diagnostics) {}
 
   Block run() {
-    Block lowered = lower(codelet.body);
-    append(prologue, lowered);
-    return simplify(prologue);
+    Block lowered = lower(launcher.codelet.body);
+    append(launcher.prologue, lowered);
+    return simplify(launcher.prologue);
   }
 
 private:
   Block lower(const Block &block) {
     Block out;
-    for (const Segment &segment : placement.segment(block)) {
+    for (const Segment &segment : launcher.placement.segment(block)) {
       switch (segment.kind) {
       case Segment::Kind::Host:
         append(out, segment.statements);
@@ -66,34 +80,35 @@ private:
         lowerSerial(segment.statements, out);
         break;
       case Segment::Kind::Nest:
-        lowerNest(segment.statements.front(), out);
+        append(out, launchNest(segment.statements.front(), launcher));
         break;
       case Segment::Kind::Control:
         lowerControl(segment.statements.front(), out);
         break;
       }
     }
-    return out;
+    return launcher.isPersistent ? out : coalesceLaunches(out, launcher);
   }
 
   void lowerSerial(const Block &statements, Block &out) {
     Block kernel;
     for (const Stmt &stmt : statements) {
       const auto *declaration = stmt->as<Declare>();
-      if (!declaration || !placement.isResident(declaration->variable)) {
+      if (!declaration || !launcher.placement.isResident(declaration->variable)) {
         kernel.push_back(stmt);
         continue;
       }
-      Stmt memory = relocation.relocate(declaration->variable);
+      Stmt memory = launcher.relocation.relocate(declaration->variable);
       const Expr &bytes = memory->as<Declare>()->bytes;
       if (constantValue(bytes))
-        prologue.push_back(memory);
+        launcher.prologue.push_back(memory);
       else
-        out.push_back(mapOperands(memory, [&](const Expr &size) { return onHost(size, out); }));
-      append(kernel, initialise(stmt, ids));
+        out.push_back(
+            mapOperands(memory, [&](const Expr &size) { return launcher.onHost(size, out); }));
+      append(kernel, initialise(stmt, launcher.ids));
     }
     if (!kernel.empty())
-      out.push_back(launch("serial", kernel.back()->location, kernel, {1, 1, 1}, oneBlock()));
+      out.push_back(launcher.launch({"serial", kernel}, kernel.back()->location, oneBlock()));
   }
 
   void lowerControl(const Stmt &stmt, Block &out) {
@@ -101,182 +116,68 @@ private:
       lowerSerial({stmt}, out);
       return;
     }
-    Stmt steered = mapOperands(stmt, [&](const Expr &operand) { return onHost(operand, out); });
-    out.push_back(mapBlocks(steered, [&](const Block &inner) { return lower(inner); }));
-  }
-
-  /// The value of `expr` for the host, which may have to wait for the device to give it.
-  Expr onHost(const Expr &expr, Block &out) {
-    if (placement.isHostValue(expr))
-      return expr;
-    Variable value =
-        makeVariable(expr->is<Reference>() ? referencedVariable(expr)->name : "value", expr->type);
-    Expr place = expr;
-    if (!expr->is<Reference>()) {
-      prologue.push_back(relocation.relocate(value));
-      place = reference(value);
-      out.push_back(launch("value", expr->location, {assign(place, expr)}, {1, 1, 1}, oneBlock()));
-    }
-    Variable copy = makeVariable(value->name + "_host", expr->type);
-    out.push_back(declare(copy));
-    append(out, relocation.apply({makeStmt(Fetch{copy, addressOf(place)}, expr->location)}));
-    return reference(copy);
-  }
-
-  void lowerNest(const Stmt &nest, Block &out) {
-    const schedule::NestPlan &plan = *schedule.nestAt(nest);
-    Band band = bandFrom(nest);
-    band.resize(plan.axes.size());
-    append(out, measureAxes(band, plan, {}));
-  }
-
-  /// Works out the extent of the next axis, and goes on only where the original would.
-  Block measureAxes(const Band &band, const schedule::NestPlan &plan, std::vector<GridAxis> axes) {
-    if (axes.size() == band.size())
-      return launchNest(loopOf(band.back()).body, plan, axes);
-    Block out;
-    bool isRisky = false;
-    For loop = loopOf(mapOperands(band[axes.size()], [&](const Expr &bound) {
-      Expr value = onHost(bound, out);
-      return analysis::mayTrap(value) ? declareAs("bound", value, out) : value;
-    }));
-    const std::string &name = loop.counter->name;
-    GridAxis axis{plan.axes[axes.size()], loop, unsigned(band.size() - 1 - axes.size())};
-    axis.blocks = divideRoundingUp(tripCount(loop), axis.span());
-    if (!constantValue(axis.blocks))
-      axis.blocks = declareAs(name + "_blocks", axis.blocks, out);
-    axis.block = makeExpr(intType(), Coordinate{Coordinate::Of::Block, axis.number});
-    axis.origin = makeVariable(name + "_block", longType());
-    axes.push_back(axis);
-
-    for (const Stmt &later : llvm::drop_begin(band, axes.size()))
-      forEachOperand(later, [&](const Expr &bound) { isRisky |= analysis::mayTrap(bound); });
-    Expr proceeds =
-        isRisky || !plan.reductions.empty() ? less(constant(0), axis.blocks) : constant(1);
-    append(out, guard(simplify(proceeds), measureAxes(band, plan, axes)));
-    return out;
-  }
-
-  Block launchNest(const Block &body, const schedule::NestPlan &plan, std::vector<GridAxis> axes) {
-    Shape shape = {1, 1, 1};
-    Grid grid = oneBlock();
-    Expr allBlocks = constant(1, longType());
-    // An axis with more blocks than a launch may have takes several launches.
-    Band slices;
-    for (GridAxis &axis : axes) {
-      shape[axis.number] = axis.plan.threads;
-      grid[axis.number] = axis.blocks;
-      allBlocks = simplify(multiply(allBlocks, axis.blocks));
-      if (axis.number == 0 ||
-          constantValue(axis.blocks).value_or(mostBlocksInYOrZ + 1) <= mostBlocksInYOrZ)
-        continue;
-      Variable first = makeVariable(axis.loop.counter->name + "_first_block", longType());
-      slices.push_back(
-          makeStmt(For{ids.next(), first, constant(0, longType()), axis.blocks, mostBlocksInYOrZ},
-                   plan.location));
-      grid[axis.number] = binary(BinaryOp::Min, subtract(axis.blocks, reference(first)),
-                                 constant(mostBlocksInYOrZ));
-      axis.block = add(reference(first), axis.block);
-    }
-
-    Block out;
-    std::vector<Variable> partials;
-    for (const Reduction &reduction : plan.reductions) {
-      partials.push_back(
-          makeVariable(reduction.variable->name + "_parts", pointerTo(reduction.variable->type)));
-      unaliased.insert(partials.back());
-      out.push_back(declareScratch(partials.back(), allBlocks));
-    }
-    auto sizeOf = [&](const Variable &array) { return elementsIn(array); };
-    Block kernel =
-        buildGridKernel(body, axes, plan, partials, {schedule, pointsTo, ids, diagnostics, sizeOf});
-    out.push_back(nestAround(slices, {launch("", plan.location, kernel, shape, grid)}));
-    if (!partials.empty())
-      out.push_back(launch("finish", plan.location,
-                           buildFinishingKernel(plan, partials, allBlocks, ids),
-                           {finishingThreads, 1, 1}, oneBlock()));
-    return out;
-  }
-
-  Expr elementsIn(const Variable &array) {
-    Expr &size = sizes[array];
-    if (!size) {
-      Expr bytes = makeExpr(longType(), BufferBytes{unsigned(positionOf(array))});
-      auto elementBytes = static_cast<int64_t>(*constantBytes(innermostElement(array->type)));
-      size = declareAs(array->name + "_size",
-                       binary(BinaryOp::Divide, bytes, constant(elementBytes)), prologue);
-    }
-    return size;
-  }
-
-  size_t positionOf(const Variable &variable) const {
-    auto isIt = [&](const Parameter &parameter) { return parameter.variable == variable; };
-    return llvm::find_if(codelet.parameters, isIt) - codelet.parameters.begin();
-  }
-
-  Stmt launch(llvm::StringRef role, const Location &location, const Block &body, const Shape &shape,
-              const Grid &grid) {
-    Location where = location.isKnown() ? location : codelet.location;
-    Function kernel{.name = llvm::formatv("{0}{1}{2}_{3}", codelet.name, role.empty() ? "" : "_",
-                                          role, where.line),
-                    .location = where,
-                    .result = voidType(),
-                    .body = simplify(relocation.apply(withoutBlockDirectives(body))),
-                    .blockShape = shape};
-    transform::removeDeadCode(kernel);
-    std::multimap<size_t, Variable> inCodeletOrder;
-    for (const Variable &variable : freeVariables(kernel.body))
-      inCodeletOrder.emplace(positionOf(variable), variable);
-    std::vector<Expr> arguments;
-    for (const auto &[position, variable] : inCodeletOrder) {
-      kernel.parameters.push_back({variable});
-      arguments.push_back(reference(variable));
-    }
-    qualifyPointers(kernel);
-    return makeStmt(Launch{std::make_shared<const Function>(std::move(kernel)), grid, arguments},
-                    where);
-  }
-
-  Block withoutBlockDirectives(const Block &body) const {
-    return rewriteStmts(body, [&](const Stmt &stmt) {
-      if (stmt->is<UpdateScratch>())
-        diagnostics.warn(
-            Warning::IgnoredDirective, stmt->location,
-            "'block update' is not applied: it does not stand within the loops of a grid");
-      bool isDirective =
-          stmt->is<UpdateScratch>() || stmt->is<BeginMapping>() || stmt->is<EndMapping>();
-      return isDirective ? Block() : Block{stmt};
-    });
-  }
-
-  /// Buffers are known to be distinct only if the kernel has no pointer that the codelet made.
-  void qualifyPointers(Function &kernel) const {
-    bool areDistinct = llvm::all_of(kernel.parameters, [&](const Parameter &parameter) {
-      const Variable &variable = parameter.variable;
-      bool isWholeBuffer = pointsTo.isParameter(variable) ||
-                           relocation.isScratchPointer(variable) || unaliased.contains(variable);
-      return !variable->type->isPointer() ||
-             (isWholeBuffer && !innermostElement(variable->type)->isPointer());
-    });
-    if (!areDistinct)
+    if (const Call *call = externalCallIn(stmt)) {
+      lowerHostCall(*call, launcher, out);
       return;
-    analysis::VariableSet written = analysis::PointsTo(kernel).objectsWritten(kernel.body);
-    for (Parameter &parameter : kernel.parameters) {
-      parameter.isRestrict = parameter.variable->type->isPointer();
-      parameter.isReadOnly = parameter.isRestrict && !written.contains(parameter.variable);
     }
+    Stmt steered =
+        mapOperands(stmt, [&](const Expr &operand) { return launcher.onHost(operand, out); });
+    auto lowered = [&] {
+      return mapBlocks(steered, [&](const Block &inner) { return lower(inner); });
+    };
+    Block launches{lowered()};
+    const schedule::Persistence *plan =
+        launcher.isPersistent ? nullptr : launcher.schedule.persistenceOf(stmt);
+    if (!plan) {
+      append(out, launches);
+      return;
+    }
+    const llvm::SaveAndRestore inOneKernel(launcher.isPersistent, true);
+    if (auto together = launchTogether(lowered(), *plan))
+      append(out, guard(launcher.withHostValues(plan->condition, out), *together, launches));
+    else
+      append(out, launches);
   }
 
-  const Function &codelet;
-  const schedule::Schedule &schedule;
-  Diagnostics &diagnostics;
-  analysis::PointsTo pointsTo;
-  Placement placement;
-  LoopIds ids;
-  Relocation relocation;
-  analysis::VariableSet unaliased;
-  std::map<Variable, Expr> sizes;
-  Block prologue;
+  /// The host's variables that the loop changes are the threads' own meanwhile, and come back.
+  std::optional<Block> launchTogether(const Stmt &loop, const schedule::Persistence &plan) {
+    std::optional<Block> steps = runInOneKernel({loop}, launcher);
+    if (!steps) {
+      launcher.diagnostics.explain(plan.location,
+                                   "cuda: this loop keeps its launches after all: one of its "
+                                   "nests needs memory or blocks of its own");
+      return std::nullopt;
+    }
+    bool usesGrid = false;
+    walk({loop}, [&](const Stmt &stmt) {
+      usesGrid |= stmt->is<Launch>() && !isOneBlock(*stmt->as<Launch>());
+    });
+    BuiltKernel kernel{
+        "steps", {}, {schedule::fullBlockThreads, 1, 1}, {usesGrid ? plan.blocks : nullptr}, 1};
+    kernel.sharesStores = true;
+    Substitution own;
+    Block stores;
+    Block fetches;
+    analysis::VariableSet assigned = analysis::assignedVariables(*steps);
+    for (const Variable &variable : freeVariables(*steps)) {
+      if (!assigned.contains(variable))
+        continue;
+      own[variable] = declareAs(variable->name, reference(variable), kernel.body);
+      Variable last = makeVariable(variable->name + "_last", variable->type);
+      launcher.prologue.push_back(launcher.relocation.relocate(last));
+      stores.push_back(assign(reference(last), own[variable]));
+      append(fetches,
+             launcher.relocation.apply({makeStmt(Fetch{variable, addressOf(reference(last))})}));
+    }
+    append(kernel.body, clone(*steps, own, launcher.ids));
+    append(kernel.body, guard(equal(add(blockAlong(0), threadAlong(0)), constant(0)), stores));
+    Block out;
+    launcher.launchBuilt(kernel, plan.location, out);
+    append(out, fetches);
+    return out;
+  }
+
+  Launcher launcher;
 };
 
 } // namespace
@@ -284,7 +185,8 @@ private:
 Block lowerForGpu(const Function &codelet, const schedule::ScheduledCode &code,
                   Diagnostics &diagnostics) {
   Function unfolded = codelet;
-  unfolded.body = unfoldSteeredLoops(code.body, Placement(code.body, code.schedule));
+  Block body = keepLoopsWhole(code.body, code.schedule);
+  unfolded.body = unfoldSteeredLoops(body, Placement(body, code.schedule));
   return GpuLowering(unfolded, code.schedule, diagnostics).run();
 }
 

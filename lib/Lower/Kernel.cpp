@@ -1,6 +1,9 @@
 #include "Kernel.h"
 
+#include "Atomics.h"
 #include "Common.h"
+#include "Cooperation.h"
+#include "Rounding.h"
 #include "Staging.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Polynomial.h"
@@ -17,10 +20,6 @@ using namespace ir;
 using transform::Copy;
 
 namespace {
-
-Expr threadAlong(unsigned axis) {
-  return makeExpr(intType(), Coordinate{Coordinate::Of::Thread, axis});
-}
 
 /// The iterations that one thread takes along one axis.
 struct Share {
@@ -187,10 +186,9 @@ Block withoutIdleBarriers(const Block &block, bool isFirst) {
 /// Combines `value` over the threads of a block, always in the same order. Thread 0 has the result.
 Expr reduceBlock(const Reduction &reduction, const Expr &value, const Expr &thread, int64_t threads,
                  LoopIds &ids, Block &out) {
-  Variable lanes =
-      makeVariable(reduction.variable->name + "_lanes", arrayOf(value->type, constant(threads)));
-  auto lane = [&](const Expr &number) { return index(reference(lanes), number); };
-  out.push_back(makeStmt(Declare{lanes, nullptr, Storage::Shared}));
+  Expr lanes = declareShared(reduction.variable->name + "_lanes",
+                             arrayOf(value->type, constant(threads)), out);
+  auto lane = [&](const Expr &number) { return index(lanes, number); };
   out.push_back(assign(lane(thread), value));
 
   int64_t levels = llvm::Log2_64_Ceil(threads);
@@ -205,6 +203,20 @@ Expr reduceBlock(const Reduction &reduction, const Expr &value, const Expr &thre
          guard(allOf(takesPart), {accumulate(reduction, lane(thread), lane(add(thread, gap)))}));
   out.push_back(countTo(level, constant(levels), step, ids, LoopMode::Unrolled));
   return lane(constant(0));
+}
+
+/// Leaves the block's result for each reduction in its element of `partials`.
+void leaveResults(const std::vector<GridAxis> &axes, const schedule::NestPlan &plan,
+                  const std::vector<Expr> &parts, const std::vector<Variable> &partials,
+                  const Expr &thread, LoopIds &ids, Block &kernel) {
+  Expr block = constant(0, longType());
+  for (const GridAxis &axis : axes)
+    block = add(multiply(block, axis.blocks), axis.block);
+  for (auto [reduction, part, results] : llvm::zip(plan.reductions, parts, partials)) {
+    Expr total = reduceBlock(reduction, part, thread, threadsPerBlock(axes), ids, kernel);
+    append(kernel,
+           guard(equal(thread, constant(0)), {assign(index(reference(results), block), total)}));
+  }
 }
 
 } // namespace
@@ -229,7 +241,17 @@ Block buildGridKernel(Block body, const std::vector<GridAxis> &axes, const sched
   Variable threadVariable = makeVariable("thread", intType());
   Expr thread = reference(threadVariable);
   Block kernel;
+  if (plan.cooperation) {
+    kernel.push_back(declare(threadVariable, threadNumber(axes)));
+    Block work = buildCooperatingBlock(body, axes, plan, context);
+    std::vector<Expr> parts = privatiseReductions(plan.reductions, work, kernel);
+    append(kernel, work);
+    leaveResults(axes, plan, parts, partials, thread, context.ids, kernel);
+    return kernel;
+  }
+  body = lowerAtomics(body, plan, context.pointsTo, Target::Cuda);
   body = transform::promoteAccumulators(body, context.pointsTo);
+  body = roundSubtractedProducts(body, context.schedule);
   body = stageInSharedMemory(body, axes, plan, thread, context, kernel);
   bool isStaged = contains<Barrier>(body);
   body = applyInnerPlans(body, context.schedule, analysis::addressedVariables(body), context.ids);
@@ -243,14 +265,7 @@ Block buildGridKernel(Block body, const std::vector<GridAxis> &axes, const sched
   append(kernel,
          withoutIdleBarriers(grid.withLocalSubscripts(grid.build(body), sharedArrays), true));
 
-  Expr block = constant(0, longType());
-  for (const GridAxis &axis : axes)
-    block = add(multiply(block, axis.blocks), axis.block);
-  for (auto [reduction, part, results] : llvm::zip(plan.reductions, parts, partials)) {
-    Expr total = reduceBlock(reduction, part, thread, threadsPerBlock(axes), context.ids, kernel);
-    append(kernel,
-           guard(equal(thread, constant(0)), {assign(index(reference(results), block), total)}));
-  }
+  leaveResults(axes, plan, parts, partials, thread, context.ids, kernel);
   return kernel;
 }
 
@@ -259,7 +274,7 @@ Block buildFinishingKernel(const schedule::NestPlan &plan, const std::vector<Var
   Block kernel;
   Expr thread = declareAs("thread", threadAlong(0), kernel);
   for (auto [reduction, results] : llvm::zip(plan.reductions, partials)) {
-    Expr part = declareAs(reduction.variable->name + "_part", identityOf(reduction), kernel);
+    Expr part = declarePart(reduction, kernel);
     Variable block = makeVariable("block", longType());
     kernel.push_back(makeStmt(
         For{.id = ids.next(),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Window.h"
 #include "hmppc/Analysis/PointsTo.h"
 #include "hmppc/IR/Clone.h"
 #include "hmppc/IR/Loops.h"
@@ -14,8 +15,8 @@ struct KernelContext {
   const analysis::PointsTo &pointsTo;
   ir::LoopIds &ids;
   Diagnostics &diagnostics;
-  /// A host variable with the number of elements in a parameter's buffer.
-  llvm::function_ref<ir::Expr(const ir::Variable &)> sizeOf;
+  /// Host variables with the bounds of a parameter's buffer.
+  llvm::function_ref<BufferBounds(const ir::Variable &)> boundsOf;
 };
 
 /// One axis of a grid, as the kernel sees it.

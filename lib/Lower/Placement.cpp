@@ -1,5 +1,8 @@
 #include "Placement.h"
 
+#include "hmppc/IR/Build.h"
+#include "hmppc/IR/CallTree.h"
+#include "hmppc/IR/External.h"
 #include "hmppc/IR/Walk.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -65,9 +68,8 @@ void Placement::place(const Block &block) {
 }
 
 bool Placement::needsHost(const Stmt &root) const {
-  bool holdsNest = false;
-  walk({root}, [&](const Stmt &stmt) { holdsNest |= schedule.nestAt(stmt) != nullptr; });
-  return holdsNest || analysis::declaresLargeVariable({root}) || contains<Return>({root});
+  return schedule.holdsNest(root) || analysis::declaresLargeVariable({root}) ||
+         contains<Return>({root}) || findHostCall({root});
 }
 
 bool Placement::isSelfContained(const Block &block) const {
@@ -78,7 +80,8 @@ bool Placement::isSelfContained(const Block &block) const {
 
 bool Placement::isHostValue(const Expr &expr) const {
   auto isOnDevice = [&](const Variable &variable) { return onDevice.contains(variable); };
-  return !analysis::readsThroughPointer(expr) && llvm::none_of(freeVariables(expr), isOnDevice);
+  return !analysis::readsThroughPointer(expr) && llvm::none_of(freeVariables(expr), isOnDevice) &&
+         llvm::none_of(firstCalls({makeStmt(Evaluate{expr})}), externalOf);
 }
 
 bool Placement::touchesDevice(const Stmt &root) const {

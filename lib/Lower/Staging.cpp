@@ -1,6 +1,8 @@
 #include "Staging.h"
 
+#include "CacheLayout.h"
 #include "Common.h"
+#include "Fill.h"
 #include "Window.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Print.h"
@@ -25,8 +27,9 @@ class Stager {
 public:
   Stager(const Block &body, const std::vector<GridAxis> &axes, const schedule::NestPlan &plan,
          Expr thread, const KernelContext &context, Block &declarations)
-      : axes(axes), plan(plan), thread(std::move(thread)), context(context),
-        declarations(declarations), written(context.pointsTo.objectsWritten(body)) {
+      : axes(axes), plan(plan), filler(std::move(thread), threadsPerBlock(axes), context),
+        context(context), declarations(declarations),
+        written(context.pointsTo.objectsWritten(body)) {
     for (const Reduction &reduction : plan.reductions)
       usedBytes += llvm::alignTo(threadsPerBlock(axes) * *constantBytes(reduction.variable->type),
                                  sharedAlignment);
@@ -38,17 +41,26 @@ public:
     }
   }
 
-  /// `block` is the body of the loop `owner`, if of any. Threads can meet only where all of them
-  /// take the same way through the loops around.
-  Block stage(Block block, BlockScope scope, std::optional<LoopId> owner, bool canMeet) {
-    std::vector<Window> cached;
-    for (const schedule::Staging &staging : plan.stagings)
-      if (const auto *cache = staging.request.as<request::Cache>(); cache && staging.loop == owner)
-        for (const Variable &array : cache->arrays)
-          if (mayStage(array, "cache", staging.request.location, canMeet))
-            planCache(array, staging.request.location, block, scope, cached);
-    Block result = fill(cached);
+  Block stageKernel(Block body, const BlockScope &scope) {
+    LoopId grid = plan.axes.front().loop;
+    if (const Request *pipeline = pipelineAt(grid))
+      refuse("pipeline", pipeline->location,
+             "its loop does not run in order within the threads of a grid");
+    Block result = filler.fill(planCaches(grid, body, scope, true, {}));
+    append(result, stage(body, scope, true));
+    return result;
+  }
 
+private:
+  /// Of a loop that fetches tiles ahead.
+  struct Stages {
+    int64_t count = 1;
+    Expr current;
+  };
+
+  /// Threads can meet only where all of them take the same way through the loops around.
+  Block stage(const Block &block, BlockScope scope, bool canMeet) {
+    Block result;
     std::vector<Window> mapped;
     for (auto next = block.begin(); next != block.end(); ++next) {
       Stmt stmt = *next;
@@ -60,22 +72,88 @@ public:
       } else {
         std::erase_if(mapped, [&](const Window &own) { return isUpdatedIn(stmt, own); });
         stmt = redirectMapped(stmt, scope, mapped, contains<EndMapping>(block));
-        result.push_back(stageInside(stmt, scope, canMeet));
+        append(result, stageInside(stmt, scope, canMeet));
         scope.note(stmt);
       }
     }
     return result;
   }
 
-private:
-  Stmt stageInside(const Stmt &stmt, const BlockScope &scope, bool canMeet) {
-    return mapBlocks(stmt, [&](const Block &inner) {
-      const auto *loop = stmt->as<For>();
-      if (!loop)
-        return stage(inner, scope, std::nullopt, canMeet && stmt->is<If>());
-      bool isUniform = scope.isUniform(loop->begin) && scope.isUniform(loop->end);
-      return stage(inner, scope.inside(*loop), loop->id, canMeet && isUniform);
+  Block stageInside(const Stmt &stmt, const BlockScope &scope, bool canMeet) {
+    const auto *loop = stmt->as<For>();
+    if (!loop)
+      return {mapBlocks(stmt, [&](const Block &inner) {
+        return stage(inner, scope, canMeet && stmt->is<If>());
+      })};
+    canMeet &= scope.isUniform(loop->begin) && scope.isUniform(loop->end);
+    BlockScope inside = scope.inside(*loop);
+    Block rest = loop->body;
+    Block body;
+    Stages stages{stagesFor(stmt, inside)};
+    if (stages.count > 1)
+      stages.current = declareAs("stage", stageOf(*loop, stages.count), body);
+    std::vector<Window> windows = planCaches(loop->id, rest, inside, canMeet, stages);
+    bool isPipelined = stages.count > 1 && !windows.empty();
+    append(body, isPipelined ? filler.advance(*loop, stages.count, windows) : filler.fill(windows));
+    append(body, stage(rest, inside, canMeet));
+    Block result = isPipelined ? filler.prime(*loop, stages.count, windows) : Block();
+    result.push_back(withBody(stmt, body));
+    return result;
+  }
+
+  const Request *pipelineAt(LoopId loop) const {
+    for (const schedule::Staging &staging : plan.stagings)
+      if (staging.loop == loop && staging.request.as<request::Pipeline>())
+        return &staging.request;
+    return nullptr;
+  }
+
+  void forEachCached(LoopId loop,
+                     llvm::function_ref<void(const Variable &, const Location &)> visit) const {
+    for (const schedule::Staging &staging : plan.stagings)
+      if (const auto *cache = staging.request.as<request::Cache>(); cache && staging.loop == loop)
+        for (const Variable &array : cache->arrays)
+          visit(array, staging.request.location);
+  }
+
+  /// 1 unless the loop asks for a pipeline and can have one.
+  int64_t stagesFor(const Stmt &stmt, const BlockScope &inside) const {
+    const For &loop = loopOf(stmt);
+    const Request *pipeline = pipelineAt(loop.id);
+    if (!pipeline)
+      return 1;
+    int64_t stages = pipeline->as<request::Pipeline>()->stages;
+    uint64_t bytes = 0;
+    forEachCached(loop.id, [&](const Variable &array, const Location &) {
+      for (const auto &[box, extents] :
+           layOutCache(inside.readsOf(array, loop.body, true), axes.back().loop.counter))
+        bytes += llvm::alignTo(sharedBytes(innermostElement(array->type), extents) * stages,
+                               sharedAlignment);
     });
+    const schedule::InnerPlan *inner = context.schedule.innerPlanOf(stmt);
+    std::string fault;
+    if (bytes == 0)
+      fault = "no 'cache' copies tiles in this loop";
+    else if (inner && inner->unrolling.options.layout == UnrollLayout::Split)
+      fault = "'unroll, split' takes the tiles out of order";
+    else if (bytes > sharedBytesPerBlock - usedBytes)
+      fault = llvm::formatv("{0} stages need {1} bytes of shared memory, and a block has {2} left",
+                            stages, bytes, sharedBytesPerBlock - usedBytes);
+    if (fault.empty())
+      return stages;
+    refuse("pipeline", pipeline->location, fault);
+    return 1;
+  }
+
+  /// Redirects the reads of `region`, the body of `loop`, to the windows that it returns.
+  std::vector<Window> planCaches(LoopId loop, Block &region, const BlockScope &scope, bool canMeet,
+                                 const Stages &stages) {
+    std::vector<Window> windows;
+    forEachCached(loop, [&](const Variable &array, const Location &location) {
+      if (mayStage(array, "cache", location, canMeet))
+        planCache(array, location, region, scope, stages, windows);
+    });
+    return windows;
   }
 
   bool refuse(llvm::StringRef what, const Location &location, const llvm::Twine &reason,
@@ -100,11 +178,8 @@ private:
 
   Variable declareShared(const std::string &name, Type type, const std::vector<int64_t> &extents,
                          llvm::StringRef what, const Location &location) {
-    uint64_t bytes = *constantBytes(type);
-    for (int64_t extent : llvm::reverse(extents)) {
-      type = arrayOf(type, constant(extent));
-      bytes = llvm::SaturatingMultiply<uint64_t>(bytes, extent);
-    }
+    uint64_t bytes = sharedBytes(type, extents);
+    type = arrayOf(type, extents);
     if (bytes > sharedBytesPerBlock - usedBytes) {
       refuse(what, location,
              llvm::formatv("'{0}' needs {1} bytes of shared memory, and a block has {2} left", name,
@@ -120,52 +195,22 @@ private:
     return shared;
   }
 
-  /// Reads whose boxes touch or overlap share one.
-  static std::vector<Box> groupBoxes(const std::vector<ArrayRead> &reads) {
-    std::vector<Box> groups;
-    for (const ArrayRead &read : reads) {
-      if (!read.box)
-        continue;
-      auto near = llvm::find_if(groups, [&](const Box &group) {
-        auto both = group.unite(*read.box);
-        return both && both->volume() <= group.volume() + read.box->volume();
-      });
-      if (near == groups.end())
-        groups.push_back(*read.box);
-      else
-        *near = *near->unite(*read.box);
-    }
-    return groups;
-  }
-
-  /// A warp that walks down a column meets one bank of memory unless rows have an odd length.
-  bool walksDownColumns(const std::vector<ArrayRead> &reads, const Box &box) const {
-    return llvm::any_of(reads, [&](const ArrayRead &read) {
-      auto followsWarp = [&](const Polynomial &coordinate) {
-        return coordinate.coefficientOf(axes.back().loop.counter) != Polynomial(0);
-      };
-      return read.box && box.contains(*read.box) &&
-             llvm::any_of(llvm::drop_end(read.coordinates), followsWarp);
-    });
-  }
-
   void planCache(const Variable &array, const Location &location, Block &region,
-                 const BlockScope &scope, std::vector<Window> &windows) {
+                 const BlockScope &scope, const Stages &stages, std::vector<Window> &windows) {
     std::vector<ArrayRead> reads = scope.readsOf(array, region, true);
-    std::vector<Box> groups = groupBoxes(reads);
+    std::vector<CachedBox> layout = layOutCache(reads, axes.back().loop.counter);
     if (reads.empty())
       refuse("cache", location, "the loop does not read '" + array->name + "' by name");
-    else if (groups.empty())
+    else if (layout.empty())
       refuse("cache", location,
              "what a block reads through '" + toString(reads.front().element) +
                  "' is not a box of fixed size; tile the loops that it sweeps");
-    for (const Box &box : groups) {
-      std::vector<int64_t> extents = box.extents;
-      if (walksDownColumns(reads, box))
-        extents.back() |= 1;
+    for (auto &[box, extents] : layout) {
+      if (stages.current)
+        extents.insert(extents.begin(), stages.count);
       if (Variable shared = declareShared(array->name + "_shared", innermostElement(array->type),
                                           extents, "cache", location))
-        windows.push_back({array, box, shared});
+        windows.push_back({array, box, shared, std::nullopt, stages.current});
     }
     region = redirect(region, array, reads, windows, [&](const ArrayRead &missed) {
       context.diagnostics.explain(missed.element->location, "cuda: '" + toString(missed.element) +
@@ -190,27 +235,6 @@ private:
       auto found = cells.find(expr);
       return found == cells.end() ? expr : found->second;
     });
-  }
-
-  Block fill(const std::vector<Window> &windows) const {
-    if (windows.empty())
-      return {};
-    Block copies{makeStmt(Barrier{})};
-    std::vector<Expr> fit;
-    Block whole;
-    Block clipped;
-    int64_t threads = threadsPerBlock(axes);
-    for (const Window &window : windows) {
-      Expr size = context.sizeOf(window.array);
-      Expr corner = declareAs(window.array->name + "_corner", window.corner(), copies);
-      fit.push_back(window.liesWithin(corner, size));
-      whole.push_back(window.copyLoop(corner, thread, threads, nullptr, context.ids));
-      clipped.push_back(window.copyLoop(corner, thread, threads, size, context.ids));
-    }
-    // With no branch between them, all the loads can be in flight at once.
-    append(copies, guard(allOf(fit), whole, clipped));
-    copies.push_back(makeStmt(Barrier{}));
-    return copies;
   }
 
   /// `BS(i)` stays as it is if `i` is not a loop of the grid.
@@ -277,7 +301,7 @@ private:
       return older.shared == shared && older.mayCollideWith(window, facts);
     });
     mapped.push_back(window);
-    return fill({window});
+    return filler.fill({window});
   }
 
   std::optional<std::string> faultOf(const Window &window, const BlockScope &scope) const {
@@ -326,7 +350,7 @@ private:
 
   const std::vector<GridAxis> &axes;
   const schedule::NestPlan &plan;
-  Expr thread;
+  Filler filler;
   const KernelContext &context;
   Block &declarations;
   analysis::VariableSet written;
@@ -347,8 +371,7 @@ Block stageInSharedMemory(const Block &body, const std::vector<GridAxis> &axes,
   BlockScope scope(std::move(changing));
   for (const GridAxis &axis : axes)
     scope.spread(axis.loop.counter, reference(axis.origin), axis.span(), axis.loop.step);
-  return Stager(body, axes, plan, thread, context, declarations)
-      .stage(body, scope, plan.axes.front().loop, true);
+  return Stager(body, axes, plan, thread, context, declarations).stageKernel(body, scope);
 }
 
 } // namespace hmppc::lower

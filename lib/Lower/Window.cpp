@@ -1,6 +1,7 @@
 #include "Window.h"
 
 #include "Common.h"
+#include "hmppc/Analysis/Elements.h"
 #include "hmppc/Analysis/Satisfiable.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Simplify.h"
@@ -28,21 +29,6 @@ Point anyPointIn(const Box &box, std::vector<Expr> &conditions) {
   return point;
 }
 
-std::vector<Expr> subscriptsOf(const Expr &cell) {
-  std::vector<Expr> subscripts;
-  for (const Index *part = cell->as<Index>(); part; part = part->base->as<Index>())
-    subscripts.insert(subscripts.begin(), part->index);
-  return subscripts;
-}
-
-Expr quotient(const Expr &value, int64_t divisor) {
-  return binary(BinaryOp::Divide, value, constant(divisor));
-}
-
-Expr remainder(const Expr &value, int64_t divisor) {
-  return binary(BinaryOp::Remainder, value, constant(divisor));
-}
-
 /// Which element of the box a thread copies in a pass.
 std::vector<Expr> offsetsInBox(const Box &box, const Expr &pass, const Expr &thread,
                                int64_t threads) {
@@ -53,21 +39,28 @@ std::vector<Expr> offsetsInBox(const Box &box, const Expr &pass, const Expr &thr
   bool keepsColumn = threads % width == 0;
   std::vector<Expr> offsets(rank);
   offsets.back() = rank == 1 ? number : remainder(keepsColumn ? thread : number, width);
-  Expr rows = keepsColumn ? add(multiply(pass, threads / width), quotient(thread, width))
-                          : quotient(number, width);
+  Expr rows = keepsColumn ? add(multiply(pass, threads / width), divide(thread, width))
+                          : divide(number, width);
   for (size_t dimension = rank - 1; dimension-- > 0;) {
     bool isOutermost = llvm::all_of(llvm::ArrayRef(box.extents).take_front(dimension),
                                     [](int64_t extent) { return extent == 1; });
     offsets[dimension] = isOutermost ? rows : remainder(rows, box.extents[dimension]);
-    rows = quotient(rows, box.extents[dimension]);
+    rows = divide(rows, box.extents[dimension]);
   }
   return offsets;
+}
+
+/// A copy in the background moves 4 or 8 aligned bytes.
+Stmt copyElement(const Expr &to, const Expr &from, bool mayBeLate) {
+  if (!mayBeLate || !analysis::isNumber(from->type) || from->type->bits < 32)
+    return assign(to, from);
+  return makeStmt(Primitive{Primitive::Op::StartCopy, {addressOf(to), addressOf(from)}, 1});
 }
 
 } // namespace
 
 Expr Window::cellAt(const Point &coordinates) const {
-  Expr cell = reference(shared);
+  Expr cell = stage ? index(reference(shared), stage) : reference(shared);
   if (!mapping) {
     for (auto [coordinate, low] : llvm::zip(coordinates, box.low))
       cell = index(cell, (coordinate - low).toExpr(intType()));
@@ -88,8 +81,8 @@ Expr Window::corner() const {
   return simplify(start);
 }
 
-Expr Window::liesWithin(const Expr &corner, const Expr &size) const {
-  std::vector<Expr> fits{lessEqual(constant(0), corner)};
+Expr Window::liesWithin(const Expr &corner, const BufferBounds &buffer) const {
+  std::vector<Expr> fits{lessEqual(buffer.first, corner)};
   Polynomial farthest = Polynomial::atom(corner);
   for (size_t dimension = 0; dimension < box.extents.size(); ++dimension) {
     const Polynomial &stride = box.strides[dimension];
@@ -97,12 +90,12 @@ Expr Window::liesWithin(const Expr &corner, const Expr &size) const {
     if (box.extents[dimension] > 1)
       fits.push_back(lessEqual(constant(0), stride.toExpr(longType())));
   }
-  fits.push_back(less(farthest.toExpr(longType()), size));
+  fits.push_back(less(farthest.toExpr(longType()), buffer.end));
   return simplify(allOf(fits));
 }
 
-Stmt Window::copyLoop(const Expr &corner, const Expr &thread, int64_t threads, const Expr &size,
-                      LoopIds &ids) const {
+Stmt Window::copyLoop(const Expr &corner, const Expr &thread, int64_t threads,
+                      const BufferBounds *buffer, LoopIds &ids) const {
   Variable pass = makeVariable("pass", intType());
   std::vector<Expr> offsets = offsetsInBox(box, reference(pass), thread, threads);
   Block copy;
@@ -116,17 +109,18 @@ Stmt Window::copyLoop(const Expr &corner, const Expr &thread, int64_t threads, c
     coordinates.push_back(box.low[dimension] + Polynomial::of(offset));
     position = add(position, multiply(offset, box.strides[dimension].toExpr(longType())));
   }
-  position = size ? declareAs("at", simplify(position), copy) : position;
-  Expr isInside =
-      size ? allOf({lessEqual(constant(0), position), less(position, size)}) : constant(1);
+  position = buffer ? declareAs("at", simplify(position), copy) : position;
+  Expr isInside = buffer ? allOf({lessEqual(buffer->first, position), less(position, buffer->end)})
+                         : constant(1);
   Expr elements = convert(reference(array), pointerTo(innermostElement(array->type)));
-  append(copy, guard(isInside, {assign(cellAt(coordinates), index(elements, position))}));
+  append(copy, guard(isInside, {copyElement(cellAt(coordinates), index(elements, position),
+                                            stage != nullptr)}));
 
   Expr number = add(multiply(reference(pass), threads), thread);
   if (box.volume() % threads != 0)
     copy = guard(less(number, constant(box.volume())), copy);
   int64_t passes = llvm::divideCeilSigned(box.volume(), threads);
-  bool isUnrolled = passes == 1 || (!size && passes <= mostUnrolledPasses);
+  bool isUnrolled = passes == 1 || (!buffer && passes <= mostUnrolledPasses);
   return countTo(pass, constant(passes), copy, ids,
                  isUnrolled ? LoopMode::Unrolled : LoopMode::Serial);
 }

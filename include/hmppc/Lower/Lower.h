@@ -11,6 +11,6 @@ ir::Block lowerForGpu(const ir::Function &codelet, const schedule::ScheduledCode
                       Diagnostics &diagnostics);
 
 /// The body with each planned nest threaded.
-ir::Block lowerForCpu(const schedule::ScheduledCode &code);
+ir::Block lowerForCpu(const ir::Function &codelet, const schedule::ScheduledCode &code);
 
 } // namespace hmppc::lower
