@@ -21,6 +21,11 @@ constexpr StringRef languageOptions[] = {"-fsigned-char",
                                          "-fpack-struct",
                                          "-fwrapv",
                                          "-fno-wrapv",
+                                         "-fno-strict-overflow",
+                                         "-fstrict-overflow",
+                                         "-fchar8_t",
+                                         "-fno-char8_t",
+                                         "-fno-operator-names",
                                          "-fms-extensions",
                                          "-fgnu89-inline",
                                          "-fno-builtin",
@@ -52,8 +57,19 @@ constexpr StringRef optionalMacros[] = {"__clang__",
                                         "__GNUC_STDC_INLINE__",
                                         "__GNUC_GNU_INLINE__"};
 
+std::string cxxStandardOf(long version) {
+  constexpr std::pair<long, const char *> lastVersions[] = {
+      {199711, "98"}, {201103, "11"}, {201402, "14"}, {201703, "17"}, {202002, "20"}};
+  for (const auto &[last, year] : lastVersions)
+    if (version <= last)
+      return year;
+  return "23";
+}
+
 std::string standardOf(const CompilerFacts &facts) {
   std::string family = facts.macros.contains("__STRICT_ANSI__") ? "-std=c" : "-std=gnu";
+  if (facts.isCxx())
+    return family + "++" + cxxStandardOf(facts.numberOf("__cplusplus"));
   long version = facts.numberOf("__STDC_VERSION__");
   if (version > 201710)
     return family + "23";
@@ -67,7 +83,7 @@ std::string standardOf(const CompilerFacts &facts) {
 /// Stand-ins for what the C library's headers use once they believe that GCC is reading them.
 Words gccBuiltins(const CompilerFacts &facts) {
   Words words = {"-D__builtin_va_arg_pack()=0", "-D__builtin_va_arg_pack_len()=0"};
-  if (facts.numberOf("__GNUC__") < 7)
+  if (facts.numberOf("__GNUC__") < (facts.isCxx() ? 13 : 7))
     return words;
   bool hasFloat128 = facts.macros.contains("__SIZEOF_FLOAT128__");
   return words + Words{"-D_Float32=float", "-D_Float64=double", "-D_Float32x=double",
@@ -97,15 +113,13 @@ std::string headersThatClangLacks(const std::string &compilerFolder, Session &se
 } // namespace
 
 Words clangArguments(const CompilerFacts &facts, Session &session) {
-  Words words = {"-w", "-resource-dir", HMPPC_CLANG_RESOURCES, "-nostdlibinc", standardOf(facts)};
+  Words words = {"-w", "-resource-dir",  HMPPC_CLANG_RESOURCES, "-nostdlibinc", "-nostdinc++",
+                 "-x", facts.language(), standardOf(facts)};
   words += session.line.wordsWhere([](const Argument &each) {
     return each.role == Role::Other && llvm::any_of(languageOptions, [&](StringRef start) {
              return each.first().starts_with(start);
            });
   });
-  // Clang has this option only under its OpenCL name.
-  llvm::replace(words, std::string("-fsingle-precision-constant"),
-                std::string("-cl-single-precision-constant"));
 
   for (StringRef macro : optionalMacros)
     words.push_back(("-U" + macro).str());
@@ -118,7 +132,8 @@ Words clangArguments(const CompilerFacts &facts, Session &session) {
     bool isCompilersOwn = fs::exists(folder + "/stddef.h") && !fs::exists(folder + "/stdio.h");
     words += {"-idirafter", isCompilersOwn ? headersThatClangLacks(folder, session) : folder};
   }
-  return words + Words{"-D__HMPP"} + session.line.wordsOf({Role::Preprocessor});
+  return words + Words{"-D__HMPP", "-isystem", session.runtimeHeaders()} +
+         session.line.wordsOf({Role::Preprocessor});
 }
 
 } // namespace hmppc::driver

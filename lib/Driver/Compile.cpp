@@ -28,26 +28,74 @@ std::string buildFolderFor(const std::string &source, System &system) {
 }
 
 /// Keeps coverage notes, split debug information and the like out of the workspace.
-Words auxiliaryNameFlags(const std::string &finalOutput, Session &session) {
-  const CompilerFacts *facts = session.compilerFacts();
-  if (!facts || facts->isClang() || facts->numberOf("__GNUC__") < 11 ||
-      session.line.hasPrefix("-dump") || isSpecialFile(finalOutput))
+Words auxiliaryNameFlags(const std::string &finalOutput, const CompilerFacts &facts,
+                         Session &session) {
+  if (facts.isClang() || facts.numberOf("__GNUC__") < 11 || session.line.hasPrefix("-dump") ||
+      isSpecialFile(finalOutput))
     return {};
   return {"-dumpdir", "./", "-dumpbase", withExtension(finalOutput, ".c"), "-dumpbase-ext", ".c"};
 }
 
 bool runInFolder(const std::vector<Words> &commands, const std::string &folder,
-                 const std::string &source, Session &session) {
+                 const emit::Unit &unit, Session &session) {
   for (const Words &words : commands) {
     if (session.system.run({.words = words, .folder = folder}) == 0)
       continue;
     session.diagnostics.error({}, path::filename(words.front()) +
-                                      " failed on the code generated for '" + source + "'");
+                                      " failed on the code generated for '" + unit.sourceName +
+                                      "'");
+    if (words.front() == "nvcc" && !emit::hostSourceEnding(unit).empty())
+      session.diagnostics.note(
+          {}, "the device functions of 'native' come from the headers that --native=FILE names");
     if (session.options.emitFolder.empty())
       session.diagnostics.note({}, "--emit=DIR keeps that code");
     return false;
   }
   return true;
+}
+
+/// The file that `flags` have the compiler write dependencies to; empty if there is none.
+std::string dependencyFileIn(const Words &flags) {
+  std::string file;
+  bool followsOption = false;
+  for (llvm::StringRef word : flags) {
+    if (followsOption || word.consume_front("-MF"))
+      file = word;
+    else if (word.consume_front("-Wp,-MD,") || word.consume_front("-Wp,-MMD,"))
+      file = word.split(',').first;
+    followsOption = word.empty();
+  }
+  return file;
+}
+
+std::string quoteForMake(llvm::StringRef file) {
+  std::string quoted;
+  for (char c : file) {
+    if (c == ' ' || c == '#' || c == '$')
+      quoted += c == '$' ? '$' : '\\';
+    quoted += c;
+  }
+  return quoted;
+}
+
+/// Only nvcc reads the headers of `--native`, so the compiler's rule lacks them.
+bool addNativeHeaders(const std::string &file, Session &session) {
+  if (session.options.nativeHeaders.empty() || file.empty() || file == "-" || isSpecialFile(file))
+    return true;
+  std::optional<std::string> rules = session.system.read(file);
+  if (!rules)
+    return false;
+  size_t end = rules->find('\n');
+  while (end != std::string::npos && end > 0 && (*rules)[end - 1] == '\\')
+    end = rules->find('\n', end + 1);
+  std::string prerequisites;
+  for (const std::string &header : session.options.nativeHeaders) {
+    prerequisites += " \\\n " + quoteForMake(header);
+    if (session.line.has("-MP"))
+      *rules += quoteForMake(header) + ":\n";
+  }
+  rules->insert(std::min(end, rules->size()), prerequisites);
+  return session.system.write(file, *rules);
 }
 
 } // namespace
@@ -78,8 +126,9 @@ std::optional<std::string> compile(Translation translation, const std::string &f
     return std::nullopt;
 
   std::string hostOutput = folder + "/" + recipe.hostObject;
-  Words host = recipe.hostCommand + debugFlags + auxiliaryNameFlags(finalOutput, session) +
-               Words{"-isystem", session.runtimeHeaders(), folder + "/" + recipe.hostSource};
+  Words host = recipe.hostCommand + debugFlags +
+               auxiliaryNameFlags(finalOutput, *translation.facts, session) +
+               Words{folder + "/" + recipe.hostSource};
   if (stage == Stage::CheckSyntax)
     host += {"-fsyntax-only"};
   else
@@ -95,7 +144,7 @@ std::optional<std::string> compile(Translation translation, const std::string &f
                                          "'; --emit=DIR keeps the code of its codelets");
     return hostOutput;
   }
-  if (!runInFolder(recipe.commands, folder, source, session))
+  if (!runInFolder(recipe.commands, folder, translation.unit, session))
     return std::nullopt;
   return folder + "/" + recipe.object;
 }
@@ -116,10 +165,10 @@ bool writeDependencies(const Source &source, Session &session) {
   }
   Captured result =
       session.system.capture(Words{session.options.compiler} + session.compileFlags() + flags +
-                             Words{"-w", "-E", "-x", "c", source.path});
+                             Words{"-w", "-E", "-x", source.facts->language(), source.path});
   if (result.status != 0)
     llvm::errs() << result.errors;
-  return result.status == 0;
+  return result.status == 0 && addNativeHeaders(dependencyFileIn(flags), session);
 }
 
 std::string defaultOutput(const std::string &sourcePath, llvm::StringRef extension) {

@@ -20,8 +20,9 @@ constexpr StringRef gccOptionsWithValue[] = {"-aux-info", "-dumpbase", "-dumpbas
 std::optional<Language> languageOfFile(StringRef path) {
   return llvm::StringSwitch<std::optional<Language>>(llvm::sys::path::extension(path))
       .Case(".c", Language::C)
-      .Case(".i", Language::PreprocessedC)
-      .Cases({".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".ii"}, Language::Cxx)
+      .Cases({".i", ".ii"}, Language::Preprocessed)
+      .Case(".cu", Language::Cuda)
+      .Cases({".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C"}, Language::Cxx)
       .CasesLower({".f", ".for", ".ftn", ".fpp", ".f90", ".f95", ".f03", ".f08"}, Language::Fortran)
       .Cases({".h", ".hh", ".hpp", ".hxx", ".H"}, Language::Header)
       .Cases({".s", ".S", ".sx", ".o", ".lo", ".obj", ".a", ".so"}, Language::Other)
@@ -31,8 +32,8 @@ std::optional<Language> languageOfFile(StringRef path) {
 Language languageNamed(StringRef name) {
   return llvm::StringSwitch<Language>(name)
       .Case("c", Language::C)
-      .Case("cpp-output", Language::PreprocessedC)
-      .Cases({"c++", "c++-cpp-output"}, Language::Cxx)
+      .Cases({"cpp-output", "c++-cpp-output"}, Language::Preprocessed)
+      .Case("c++", Language::Cxx)
       .StartsWith("f77", Language::Fortran)
       .StartsWith("f95", Language::Fortran)
       .EndsWith("-header", Language::Header)

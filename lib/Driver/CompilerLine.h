@@ -12,7 +12,7 @@ namespace hmppc::driver {
 /// Where the compiler stops. Of several that are asked for, the earliest holds.
 enum class Stage { Preprocess, CheckSyntax, Assembly, Object, Link };
 
-enum class Language { C, PreprocessedC, Cxx, Fortran, Header, Other };
+enum class Language { C, Cxx, Preprocessed, Cuda, Fortran, Header, Other };
 
 enum class Role {
   Input,

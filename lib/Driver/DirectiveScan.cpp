@@ -54,11 +54,6 @@ Captured preprocess(const Argument &input, const std::string &path, Session &ses
   return session.system.capture(words + Words{path});
 }
 
-bool compilesCAsCxx(Session &session) {
-  const CompilerFacts *facts = session.compilerFacts();
-  return facts && facts->macros.contains("__cplusplus");
-}
-
 void refuseDirectives(const std::string &path, StringRef pattern, StringRef language,
                       Session &session) {
   std::string text = session.system.read(path).value_or("");
@@ -75,7 +70,9 @@ std::optional<Source> scanForDirectives(const Argument &input, const std::string
     return std::nullopt;
   if (input.language == Language::Fortran)
     refuseDirectives(path, sentinelPattern, "Fortran", session);
-  if (input.language == Language::PreprocessedC)
+  if (input.language == Language::Cuda)
+    refuseDirectives(path, pragmaPattern, "CUDA files", session);
+  if (input.language == Language::Preprocessed)
     refuseDirectives(path, pragmaPattern, "preprocessed input", session);
   if (input.language != Language::C && input.language != Language::Cxx)
     return std::nullopt;
@@ -89,13 +86,11 @@ std::optional<Source> scanForDirectives(const Argument &input, const std::string
     session.diagnostics.error({}, "cannot preprocess '" + input.first() + "'");
     return std::nullopt;
   }
-  if (input.language == Language::Cxx || compilesCAsCxx(session)) {
-    session.diagnostics.error(*first, "directives in C++ are not implemented yet");
+  const CompilerFacts *facts =
+      session.compilerFacts(input.language == Language::Cxx ? "c++" : input.forcedLanguage);
+  if (!facts || session.diagnostics.hasErrors())
     return std::nullopt;
-  }
-  if (session.diagnostics.hasErrors())
-    return std::nullopt;
-  return Source{path, fingerprintOf(input.first(), preprocessed.output, session.line)};
+  return Source{path, fingerprintOf(input.first(), preprocessed.output, session.line), facts};
 }
 
 } // namespace hmppc::driver

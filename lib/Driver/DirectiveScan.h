@@ -4,11 +4,12 @@
 
 namespace hmppc::driver {
 
-/// A C file with directives.
+/// A C or C++ file with directives.
 struct Source {
   std::string path;
   /// Differs between files, and between builds of one file that may meet in a program.
   uint64_t fingerprint = 0;
+  const CompilerFacts *facts = nullptr; ///< In the file's language.
 };
 
 /// Looks for directives in an input, whose text is at `path`. Nothing if there are none, and

@@ -65,6 +65,13 @@ Error setFloatingPoint(Options &options, StringRef value) {
   return Error::success();
 }
 
+Error setDefaultIo(Options &options, StringRef value) {
+  if (value != "in" && value != "auto")
+    return unknownValue("default direction", value, "in or auto");
+  options.defaults.arraysAreInputs = value == "in";
+  return Error::success();
+}
+
 Error addDumps(Options &options, StringRef value) {
   for (const std::string &pass : listIn(value)) {
     if (!llvm::is_contained(passNames(), StringRef(pass)))
@@ -81,6 +88,16 @@ Error setEmitFolder(Options &options, StringRef value) {
 
 Error addNvccOptions(Options &options, StringRef value) {
   options.nvccOptions += listIn(value);
+  return Error::success();
+}
+
+Error addNativeHeader(Options &options, StringRef value) {
+  llvm::SmallString<128> path;
+  if (const std::error_code error = llvm::sys::fs::real_path(value, path))
+    return llvm::createStringError("cannot read '" + value + "': " + error.message());
+  if (path.find_first_of("\"\r\n") != StringRef::npos)
+    return llvm::createStringError("'#include' cannot name '" + path + "'; rename it");
+  options.nativeHeaders.push_back(path.str().str());
   return Error::success();
 }
 
@@ -109,10 +126,13 @@ constexpr OptionSpec optionSpecs[] = {
     {"--explain", "", "Say what was done with each loop, and why", setFlag<&Options::explain>},
     {"--no-auto", "", "Do only what the directives ask", turnOffPlanner},
     {"--fp", "MODE", "Floating point: strict, default or fast", setFloatingPoint},
+    {"--default-io", "IO", "For arrays with no io=: in, or auto (what the body does)",
+     setDefaultIo},
     {"--codelet-required", "", "Fail if a codelet has to stay on the host",
      setFlag<&Options::codeletsAreRequired>},
     {"--codelet-off", "", "Leave every codelet on the host", setFlag<&Options::codeletsAreOff>},
     {"--nvcc-options", "LIST", "Pass these options to nvcc", addNvccOptions},
+    {"--native", "FILE", "Take the device functions of 'native' from this header", addNativeHeader},
     {"--dump-after", "PASS", "Print each codelet after this pass", addDumps},
     {"--print-schedule", "", "Print each codelet's schedule", printSchedule},
     {"--color", "", "Colour messages even in a pipe", setFlag<&Options::color>},
@@ -121,8 +141,7 @@ constexpr OptionSpec optionSpecs[] = {
     {"--version", "", "Print the version", setFlag<&Options::showVersion>},
 };
 
-constexpr StringRef plannedOptions[] = {"--schedule", "--tune", "--report", "--suggest",
-                                        "--default-io"};
+constexpr StringRef plannedOptions[] = {"--schedule", "--tune", "--report", "--suggest"};
 
 constexpr StringRef launchers[] = {"ccache", "sccache", "distcc", "icecc"};
 

@@ -2,6 +2,7 @@
 
 #include "Words.h"
 #include "hmppc/Driver/Pipeline.h"
+#include "hmppc/Frontend/TranslationUnit.h"
 
 #include <llvm/Support/Error.h>
 
@@ -14,8 +15,10 @@ struct Options {
   std::vector<Target> targets; ///< Empty unless `--target` overrides the source.
   Words gpuArchitectures;
   Words nvccOptions;
+  Words nativeHeaders; ///< Absolute paths.
   std::string emitFolder;
   FloatingPoint floatingPoint = FloatingPoint::Default;
+  frontend::Defaults defaults;
   PipelineOptions pipeline;
   bool explain = false;
   bool codeletsAreRequired = false;

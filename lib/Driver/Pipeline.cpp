@@ -1,11 +1,20 @@
 #include "hmppc/Driver/Pipeline.h"
 
+#include "hmppc/Analysis/Cooperation.h"
 #include "hmppc/Analysis/Effects.h"
 #include "hmppc/Analysis/ParameterUses.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/IR/CallTree.h"
+#include "hmppc/IR/External.h"
 #include "hmppc/IR/Print.h"
 #include "hmppc/IR/Verify.h"
 #include "hmppc/Lower/Lower.h"
+#include "hmppc/Schedule/Constants.h"
+#include "hmppc/Schedule/Cooperation.h"
+#include "hmppc/Transform/Atomics.h"
+#include "hmppc/Transform/Cooperation.h"
+#include "hmppc/Transform/Externals.h"
+#include "hmppc/Transform/LastValues.h"
 #include "hmppc/Transform/Normalise.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -19,37 +28,43 @@ namespace {
 constexpr llvm::StringLiteral passes[] = {"import", "inline", "normalise", "schedule", "lower"};
 
 /// A GPU's thread has no stack on which a helper could make an array of unknown size.
-std::optional<Refusal> findUnfitHelper(const Block &body) {
-  std::optional<Refusal> refusal;
-  walkExprs(body, [&](const Expr &expr) {
-    const auto *call = expr->as<Call>();
-    if (refusal || !call)
-      return;
-    if (analysis::declaresLargeVariable(call->callee->body))
-      refusal = {expr->location, "'" + call->callee->name +
-                                     "' declares an array that is too large for a thread of a GPU"};
-    else
-      refusal = findUnfitHelper(call->callee->body);
-  });
-  return refusal;
+std::optional<Refusal> findUnfitHelper(const std::vector<Expr> &calls) {
+  for (const Expr &call : calls)
+    if (const Function &helper = *call->as<Call>()->callee;
+        analysis::declaresLargeVariable(helper.body))
+      return Refusal{call->location, "'" + helper.name +
+                                         "' declares an array that is too large for a thread of a "
+                                         "GPU; call it in a statement of its own"};
+  return std::nullopt;
 }
 
 /// A helper that is not inlined runs as written, within one thread.
-void warnOfHelperDirectives(const Block &body, Diagnostics &diagnostics) {
-  walkExprs(body, [&](const Expr &expr) {
-    const auto *call = expr->as<Call>();
-    if (!call)
-      return;
-    walk(call->callee->body, [&](const Stmt &stmt) {
+void warnOfHelperDirectives(const std::vector<Expr> &calls, Diagnostics &diagnostics) {
+  for (const Expr &call : calls) {
+    const Function &helper = *call->as<Call>()->callee;
+    walk(helper.body, [&](const Stmt &stmt) {
       const auto *loop = stmt->as<For>();
       for (const Request &request : loop ? loop->requests : std::vector<Request>())
         if (!request.as<request::NoParallel>())
           diagnostics.warn(Warning::IgnoredDirective, request.location,
-                           "this directive is not applied: '" + call->callee->name +
+                           "this directive is not applied: '" + helper.name +
                                "' is called within an expression; assign its value to a variable");
     });
-    warnOfHelperDirectives(call->callee->body, diagnostics);
+  }
+}
+
+bool isSerialThroughout(const Function &gpuEntry) {
+  bool hasLoop = false;
+  bool hasThreads = false;
+  walk(gpuEntry.body, [&](const Stmt &stmt) {
+    if (const auto *launch = stmt->as<Launch>()) {
+      hasLoop |= contains<For, While>(launch->kernel->body);
+      hasThreads |= launch->kernel->blockShape != std::array<int64_t, 3>{1, 1, 1} ||
+                    llvm::any_of(launch->blocks,
+                                 [](const Expr &blocks) { return constantValue(blocks) != 1; });
+    }
   });
+  return hasLoop && !hasThreads && !findHostCall(gpuEntry.body);
 }
 
 class Pipeline {
@@ -57,40 +72,118 @@ public:
   Pipeline(const PipelineOptions &options, Diagnostics &diagnostics, llvm::raw_ostream &listing)
       : options(options), diagnostics(diagnostics), listing(listing) {}
 
-  Function normalise(Function function) const {
+  Function inlineInto(Function function) const {
     finish("import", function);
     transform::inlineHelpers(function);
+    transform::resolveAtomics(function, options.mayReorderTerms, diagnostics);
+    transform::dropUnfitDirectives(function, diagnostics);
     finish("inline", function);
+    return function;
+  }
+
+  Function normalise(Function function) const {
     transform::normaliseLoops(function);
     // The first round frees the arrays that only pointers named, for the second to privatise.
     for (int round = 0; round < 2; ++round) {
+      transform::separateMembers(function);
+      transform::closeInductions(function);
       transform::removeDeadCode(function);
       transform::privatise(function);
       transform::narrowScopes(function);
       transform::forwardCopies(function);
+      if (round == 0)
+        transform::nameBuffers(function);
+      transform::foldTableRows(function);
     }
     transform::removeDeadCode(function);
+    function.body = transform::keepUntouchedSeeds(function.body);
+    transform::placeNativeCalls(function, options.mayReorderTerms);
     finish("normalise", function);
     return function;
   }
 
   /// The entry function for `target`. If its schedule rests on assumptions, it tests them and keeps
   /// a version that needs none.
-  Function compile(const Function &function, Target target) const {
+  Function compile(Function function, Target target) const {
+    if (target != Target::Cpu)
+      transform::measureArrays(function);
     schedule::ScheduledCode code =
-        schedule::scheduleCodelet(function, {target, options.automatic}, diagnostics);
-    Function entry = function;
-    entry.body = code.body;
-    finish("schedule", entry, target);
-    print(function, target, code.schedule);
-    entry.body = lower(function, code, target, diagnostics);
+        schedule::scheduleCodelet(function, schedulerOptions(target, {}), diagnostics);
+    Function entry = lowerEntry(function, code, target);
     if (!code.assumptions.conditions.empty())
       addSafeVersion(entry, function, code, target);
     finish("lower", entry, target);
     return entry;
   }
 
+  /// The GPU's entry for a codelet with directives that stand among its statements. Where they rest
+  /// on conditions, a version without them serves otherwise.
+  Function compileWithBlockDirectives(const Function &inlined,
+                                      std::vector<ParameterUse> &uses) const {
+    Function plain = normalise(transform::sequentialMeaning(inlined));
+    Function asked = plain;
+    bool cooperates = transform::asksForCooperation(inlined.body, Target::Cuda);
+    if (cooperates)
+      asked = normalise(transform::meaningOnGpu(inlined));
+    if (contains<Set>(inlined.body))
+      analysis::addUsesOf(asked, uses);
+    schedule::ConstantPlan constants = schedule::planConstants(inlined, uses, diagnostics);
+    std::vector<Expr> conditions = constants.conditions;
+    std::optional<Function> entry;
+    if (cooperates)
+      entry = compileCooperation(constants.appliedTo(asked), plain, conditions);
+    if (!entry)
+      entry = compile(constants.appliedTo(plain), Target::Cuda);
+    entry->parameters = plain.parameters;
+    if (conditions.empty())
+      return *entry;
+
+    Expr holds = allOf(conditions);
+    diagnostics.explain(plain.location,
+                        "cuda: the directives need '" + toString(holds) +
+                            "', which each call tests; plain code serves otherwise");
+    Diagnostics muted(llvm::nulls(), {});
+    LoopIds ids(entry->body);
+    plain.body = clone(plain.body, {}, ids);
+    entry->body = guard(holds, entry->body,
+                        Pipeline(options, muted, llvm::nulls()).compile(plain, Target::Cuda).body);
+    verify(*entry, "lower");
+    return *entry;
+  }
+
 private:
+  std::optional<Function> compileCooperation(Function function, const Function &plain,
+                                             std::vector<Expr> &conditions) const {
+    std::set<LoopId> independent = analysis::independentLoops(plain, options.mayReorderTerms);
+    transform::claimParallel(function, independent, options.mayReorderTerms);
+    schedule::SchedulerOptions forGpu = schedulerOptions(Target::Cuda, {});
+    schedule::ScheduledCode code = schedule::scheduleCodelet(function, forGpu, diagnostics);
+    if (auto refusal =
+            schedule::planCooperation(code, function, independent, forGpu, diagnostics)) {
+      analysis::warnOfSequentialMeaning(*refusal, diagnostics);
+      return std::nullopt;
+    }
+    llvm::append_range(conditions, code.assumptions.conditions);
+    Function entry = lowerEntry(function, code, Target::Cuda);
+    finish("lower", entry, Target::Cuda);
+    return entry;
+  }
+
+  Function lowerEntry(const Function &function, const schedule::ScheduledCode &code,
+                      Target target) const {
+    Function entry = function;
+    entry.body = code.body;
+    finish("schedule", entry, target);
+    print(function, target, code.schedule);
+    entry.body = lower(function, code, target, diagnostics);
+    return entry;
+  }
+
+  schedule::SchedulerOptions schedulerOptions(Target target, analysis::Trust trust) const {
+    return {target,       options.automatic, trust, options.mayReorderTerms,
+            options.card, options.isFast};
+  }
+
   void addSafeVersion(Function &entry, Function function, const schedule::ScheduledCode &fast,
                       Target target) const {
     Diagnostics muted(llvm::nulls(), {});
@@ -100,8 +193,8 @@ private:
     analysis::Trust trust{.inParameters = false,
                           .inDirectives = !fast.assumptions.hasWrongDirective};
     schedule::ScheduledCode safe =
-        schedule::scheduleCodelet(function, {target, options.automatic, trust}, muted);
-    if (toString(safe.schedule) == toString(fast.schedule))
+        schedule::scheduleCodelet(function, schedulerOptions(target, trust), muted);
+    if (textOf(function, safe) == textOf(function, fast))
       return;
     Expr holds = allOf(fast.assumptions.conditions);
     diagnostics.explain(function.location,
@@ -110,9 +203,21 @@ private:
     entry.body = guard(holds, entry.body, lower(function, safe, target, muted));
   }
 
+  /// Equal only for the same plans for the same code, whatever the ids of its loops.
+  static std::string textOf(Function function, const schedule::ScheduledCode &code) {
+    LoopIds fresh({});
+    function.body = clone(code.body, {}, fresh);
+    std::string text = toString(function) + toString(code.schedule);
+    // The plans name their loops only by counter.
+    walk(code.body, [&](const Stmt &stmt) {
+      text += code.schedule.nestAt(stmt) ? 'N' : code.schedule.innerPlanOf(stmt) ? 'I' : '.';
+    });
+    return text;
+  }
+
   static Block lower(const Function &function, const schedule::ScheduledCode &code, Target target,
                      Diagnostics &diagnostics) {
-    return target == Target::Cpu ? lower::lowerForCpu(code)
+    return target == Target::Cpu ? lower::lowerForCpu(function, code)
                                  : lower::lowerForGpu(function, code, diagnostics);
   }
 
@@ -145,14 +250,23 @@ std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet, b
                                                       const PipelineOptions &options,
                                                       Diagnostics &diagnostics,
                                                       llvm::raw_ostream &listing) {
+  if (auto refusal = transform::checkInlining(codelet))
+    return *refusal;
   Pipeline pipeline(options, diagnostics, listing);
-  Function function = pipeline.normalise(codelet);
-  warnOfHelperDirectives(function.body, diagnostics);
+  Function inlined = pipeline.inlineInto(codelet);
+  if (auto refusal = transform::resolvePlans(inlined))
+    return *refusal;
+  Function function = pipeline.normalise(transform::meaningOnCpu(inlined));
+  std::vector<Expr> calls = firstCalls(function.body);
+  warnOfHelperDirectives(calls, diagnostics);
   CompiledCodelet compiled{.uses = analysis::parameterUses(function)};
   if (forGpu) {
-    if (auto refusal = findUnfitHelper(function.body))
+    if (auto refusal = findUnfitHelper(calls))
       return *refusal;
-    compiled.gpuEntry = pipeline.compile(function, Target::Cuda);
+    compiled.gpuEntry = contains<Set, Mark>(inlined.body)
+                            ? pipeline.compileWithBlockDirectives(inlined, compiled.uses)
+                            : pipeline.compile(function, Target::Cuda);
+    compiled.prefersCpu = options.automatic && isSerialThroughout(*compiled.gpuEntry);
   }
   compiled.cpuEntry = pipeline.compile(function, Target::Cpu);
   for (auto [parameter, use] : llvm::zip(compiled.cpuEntry.parameters, compiled.uses)) {

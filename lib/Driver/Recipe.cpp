@@ -3,7 +3,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 
 namespace hmppc::driver {
 namespace {
@@ -27,6 +26,7 @@ constexpr StringRef codeGenerationFeatures[] = {"PIC",
                                                 "short-enums",
                                                 "short-wchar",
                                                 "wrapv",
+                                                "strict-overflow",
                                                 "fp-contract",
                                                 "visibility=",
                                                 "cf-protection",
@@ -63,30 +63,11 @@ Words generatedCodeCommand(const Words &debugFlags, Session &session) {
   return words;
 }
 
-/// The architectures of this machine's cards, as far as nvcc knows them.
-Words localArchitectures(System &system) {
-  if (!llvm::sys::findProgramByName("nvidia-smi") || !llvm::sys::findProgramByName("nvcc"))
-    return {};
-  Captured cards = system.capture({"nvidia-smi", "--query-gpu=compute_cap", "--format=csv"});
-  Captured known = system.capture({"nvcc", "--list-gpu-code"});
-  Words architectures;
-  for (StringRef capability : llvm::split(cards.output, '\n')) {
-    auto [major, minor] = capability.trim().split('.');
-    std::string name = ("sm_" + major + minor).str();
-    if (llvm::is_contained(llvm::split(known.output, '\n'), name) &&
-        !llvm::is_contained(architectures, name))
-      architectures.push_back(name);
-  }
-  return architectures;
-}
-
 Words nvccCommand(const std::string &stem, Session &session) {
   const Options &options = session.options;
   Words words = {"nvcc", "-fatbin", "-w", "-Wno-deprecated-gpu-targets", "-std=c++17", "-I."};
   // With no architecture named, nvcc builds for its oldest and adds PTX, which newer cards load.
-  Words architectures = options.gpuArchitectures.empty() ? localArchitectures(session.system)
-                                                         : options.gpuArchitectures;
-  for (StringRef name : architectures) {
+  for (StringRef name : session.gpuArchitectures()) {
     std::string ptx = "compute_" + name.split('_').second.str();
     std::string code = name == ptx ? ptx : ("[" + name + "," + ptx + "]").str();
     words.push_back((llvm::Twine("-gencode=arch=") + ptx + ",code=" + code).str());
@@ -100,16 +81,15 @@ Words nvccCommand(const std::string &stem, Session &session) {
   return words + options.nvccOptions + Words{stem + ".cu", "-o", stem + ".fatbin"};
 }
 
-Words hostCommand(const std::string &sourcePath, Session &session) {
+Words hostCommand(const std::string &sourcePath, const CompilerFacts &facts, Session &session) {
   StringRef folder = llvm::sys::path::parent_path(sourcePath);
   Words words = {session.options.compiler, "-iquote", folder.empty() ? "." : folder.str()};
   words += session.compileFlags();
   // The parts of a file are joined as machine code, so link-time optimisation passes it by.
   words += {"-Wno-unknown-pragmas", "-fno-lto"};
-  const CompilerFacts *facts = session.compilerFacts();
-  if (facts && facts->isClang())
+  if (facts.isClang())
     words += {"-Qunused-arguments"};
-  return words;
+  return words + Words{"-x", facts.language()};
 }
 
 Words openMpLibrary(Session &session) {
@@ -129,9 +109,9 @@ Words openMpLibrary(Session &session) {
 Recipe recipeFor(const Translation &translation, const Words &debugFlags, Session &session) {
   const emit::Unit &unit = translation.unit;
   Recipe recipe = {.files = translation.host.included,
-                   .hostSource = unit.stem + ".host.c",
+                   .hostSource = unit.stem + (translation.facts->isCxx() ? ".host.cpp" : ".host.c"),
                    .hostObject = unit.stem + ".host.o",
-                   .hostCommand = hostCommand(unit.sourceName, session),
+                   .hostCommand = hostCommand(unit.sourceName, *translation.facts, session),
                    .object = unit.stem + ".o"};
   recipe.files[recipe.hostSource] = translation.host.main;
   recipe.parts = {recipe.hostObject};
@@ -139,8 +119,11 @@ Recipe recipeFor(const Translation &translation, const Words &debugFlags, Sessio
     std::string source = (unit.stem + part + extension).str();
     recipe.parts.push_back((unit.stem + part + ".o").str());
     recipe.files[source] = std::move(text);
-    recipe.commands.push_back(generatedCodeCommand(debugFlags, session) + flags +
-                              Words{source, "-o", recipe.parts.back()});
+    Words command = generatedCodeCommand(debugFlags, session) + flags;
+    // Regrouped, the error terms would cancel to zero.
+    if (translation.hasCompensatedSums)
+      command += {"-fno-associative-math"};
+    recipe.commands.push_back(command + Words{source, "-o", recipe.parts.back()});
   };
 
   if (hasTarget(unit, Target::Cuda) || hasTarget(unit, Target::Emulator))
@@ -150,8 +133,8 @@ Recipe recipeFor(const Translation &translation, const Words &debugFlags, Sessio
   if (hasTarget(unit, Target::Emulator))
     addPart(".emulator", ".cpp", emit::emulatorSource(unit), {"-O1", "-std=c++17"});
   if (!unit.codelets.empty()) {
-    addPart(".cpu", ".c", emit::cpuSource(unit), {"-O3", "-std=gnu11", "-fopenmp"});
-    addPart(".launch", ".c", emit::launchSource(unit), {"-O2", "-std=gnu11"});
+    addPart(".cpu", ".c", emit::cpuSource(unit), {"-O3", "-std=gnu11", "-fopenmp", "-xc"});
+    addPart(".launch", ".c", emit::launchSource(unit), {"-O2", "-std=gnu11", "-xc"});
   }
   // The linker itself, because wrappers such as mpicc add their libraries to `cc -r`.
   std::string linker = session.askCompiler("-print-prog-name=ld");
@@ -165,8 +148,10 @@ Words runtimeLinkFlags(Session &session) {
     words.push_back((session.runtimeLibraries() + "/" + archive).str());
   if (session.line.has("-nostdlib") || session.line.has("-nodefaultlibs"))
     return words;
-  return words + Words{"-Wl,--push-state,--as-needed"} + openMpLibrary(session) +
-         Words{"-lstdc++", "-ldl", "-lm", "-lpthread", "-Wl,--pop-state"};
+  // Not -Wl, which nvcc does not know.
+  return words + Words{"-Xlinker", "--push-state", "-Xlinker", "--as-needed"} +
+         openMpLibrary(session) +
+         Words{"-lstdc++", "-ldl", "-lm", "-lpthread", "-Xlinker", "--pop-state"};
 }
 
 } // namespace hmppc::driver

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
 
 namespace hmppc::driver {
 namespace {
@@ -29,6 +30,23 @@ Words includeFoldersIn(StringRef log) {
   return folders;
 }
 
+/// The architectures of this machine's cards, as far as nvcc knows them.
+Words localArchitectures(System &system) {
+  if (!llvm::sys::findProgramByName("nvidia-smi") || !llvm::sys::findProgramByName("nvcc"))
+    return {};
+  Captured cards = system.capture({"nvidia-smi", "--query-gpu=compute_cap", "--format=csv"});
+  Captured known = system.capture({"nvcc", "--list-gpu-code"});
+  Words architectures;
+  for (llvm::StringRef capability : llvm::split(cards.output, '\n')) {
+    auto [major, minor] = capability.trim().split('.');
+    std::string name = ("sm_" + major + minor).str();
+    if (llvm::is_contained(llvm::split(known.output, '\n'), name) &&
+        !llvm::is_contained(architectures, name))
+      architectures.push_back(name);
+  }
+  return architectures;
+}
+
 } // namespace
 
 long CompilerFacts::numberOf(const std::string &macro) const {
@@ -45,36 +63,45 @@ Session::Session(const Options &options, const CompilerLine &line, std::string i
       installation(std::move(installation)) {}
 
 Words Session::addedFlags() const {
+  Words words = {"-D__HMPP", "-isystem", runtimeHeaders()};
   if (options.floatingPoint == FloatingPoint::Strict)
-    return {"-D__HMPP", "-ffp-contract=off"};
-  return {"-D__HMPP"};
+    words += {"-ffp-contract=off"};
+  return words;
 }
 
 Words Session::compileFlags() const {
   return addedFlags() + line.wordsOf({Role::Preprocessor, Role::Other});
 }
 
-const CompilerFacts *Session::compilerFacts() {
-  if (facts)
-    return &*facts;
+const CompilerFacts *Session::compilerFacts(const std::string &language) {
+  if (facts.contains(language))
+    return &facts[language];
   // A real file, because a C++ compiler shows itself only in what it makes of the name.
   std::string empty = system.temporary("empty.c");
   if (!system.write(empty, ""))
     return nullptr;
-  Captured answer = system.capture(Words{options.compiler} + line.wordsOf({Role::Other}) +
-                                   Words{"-w", "-E", "-dM", "-v", empty});
+  Captured answer = system.capture(
+      Words{options.compiler} + line.wordsOf({Role::Other}) + Words{"-w", "-E", "-dM", "-v"} +
+      (language.empty() ? Words{empty} : Words{"-x", language, empty}));
   if (answer.status != 0) {
     llvm::errs() << answer.errors;
-    diagnostics.error({}, "'" + options.compiler + "' cannot preprocess C with these options");
+    diagnostics.error({}, "'" + options.compiler + "' cannot preprocess " +
+                              (language == "c++" ? "C++" : "C") + " with these options");
     return nullptr;
   }
-  facts = {macrosIn(answer.output), includeFoldersIn(answer.errors)};
-  return &*facts;
+  return &(facts[language] = {macrosIn(answer.output), includeFoldersIn(answer.errors)});
 }
 
 std::string Session::askCompiler(const std::string &option) {
   Words words = Words{options.compiler} + line.wordsOf({Role::Other}) + Words{option};
   return StringRef(system.capture(words).output).trim().str();
+}
+
+const Words &Session::gpuArchitectures() {
+  if (!architectures)
+    architectures =
+        options.gpuArchitectures.empty() ? localArchitectures(system) : options.gpuArchitectures;
+  return *architectures;
 }
 
 } // namespace hmppc::driver

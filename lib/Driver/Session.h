@@ -15,6 +15,9 @@ struct CompilerFacts {
   Words includeFolders;
 
   bool isClang() const { return macros.contains("__clang__"); }
+  bool isCxx() const { return macros.contains("__cplusplus"); }
+  /// For `-x`.
+  std::string language() const { return isCxx() ? "c++" : "c"; }
   /// Zero if the macro is not defined.
   long numberOf(const std::string &macro) const;
 };
@@ -38,14 +41,17 @@ public:
   /// The user's options for compiling a file, and ours.
   Words compileFlags() const;
 
-  /// Asked once. Null after an error.
-  const CompilerFacts *compilerFacts();
+  /// For a `.c` file under `-x language`, or with no `-x`. Asked once. Null after an error.
+  const CompilerFacts *compilerFacts(const std::string &language);
   /// What the compiler prints for an option such as `-print-prog-name=ld`.
   std::string askCompiler(const std::string &option);
+  /// Those of `--gpu-arch`, else of this machine's cards, which are asked once.
+  const Words &gpuArchitectures();
 
 private:
   std::string installation;
-  std::optional<CompilerFacts> facts;
+  std::map<std::string, CompilerFacts> facts;
+  std::optional<Words> architectures;
 };
 
 } // namespace hmppc::driver

@@ -1,6 +1,8 @@
 #include "Translate.h"
 
 #include "ClangArguments.h"
+#include "hmppc/IR/CallTree.h"
+#include "hmppc/IR/Walk.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -33,7 +35,8 @@ std::vector<Target> targetsOf(const frontend::Codelet &codelet, Session &session
 }
 
 void reportRefusal(const frontend::Codelet &codelet, const Refusal &refusal, Session &session) {
-  std::string subject = codelet.label.empty() ? "the codelet" : "codelet '" + codelet.label + "'";
+  std::string kind = codelet.isRegion ? "region" : "codelet";
+  std::string subject = codelet.label.empty() ? "the " + kind : kind + " '" + codelet.label + "'";
   const Location &location = refusal.location.isKnown() ? refusal.location : codelet.location;
   if (session.options.codeletsAreRequired)
     session.diagnostics.error(location, subject + " cannot be offloaded: " + refusal.reason +
@@ -41,6 +44,53 @@ void reportRefusal(const frontend::Codelet &codelet, const Refusal &refusal, Ses
   else
     session.diagnostics.warn(Warning::HostOnly, location,
                              subject + " stays on the host: " + refusal.reason);
+}
+
+PipelineOptions pipelineOptions(Session &session) {
+  PipelineOptions options = session.options.pipeline;
+  options.mayReorderTerms = session.options.floatingPoint != FloatingPoint::Strict;
+  options.isFast = session.options.floatingPoint == FloatingPoint::Fast;
+  options.card = schedule::cardFor(session.gpuArchitectures());
+  return options;
+}
+
+std::optional<Refusal> findComparedParameters(llvm::ArrayRef<ir::ParameterUse> uses) {
+  for (const ir::ParameterUse &use : uses)
+    if (use.rowTestedAt)
+      return Refusal{*use.rowTestedAt, "the address of a row of '" + use.parameter->name +
+                                           "' is tested, but a device has the rows side by side; "
+                                           "test a count, a flag or a subscript instead"};
+  for (const ir::ParameterUse &use : uses)
+    if (use.comparedWith)
+      return Refusal{use.comparedAt, "'" + use.parameter->name + "' and '" +
+                                         use.comparedWith->name +
+                                         "' are taken to point into one array, but each gets a "
+                                         "buffer of its own; pass a count or a flag instead"};
+  return std::nullopt;
+}
+
+/// False if the codelet stays on the host, because nothing can tell the size of an array.
+bool checkSizes(const frontend::Codelet &codelet, llvm::ArrayRef<ir::ParameterUse> uses,
+                Session &session) {
+  const frontend::UnsizedArray *worst = nullptr;
+  for (const frontend::UnsizedArray &array : codelet.unsized)
+    if (!uses[array.parameter].footprint &&
+        (!worst || (worst->mayBeSizedElsewhere && !array.mayBeSizedElsewhere)))
+      worst = &array;
+  if (!worst)
+    return true;
+  reportRefusal(codelet, worst->refusal, session);
+  if (const Location &subscript = uses[worst->parameter].unboundedAt; subscript.isKnown())
+    session.diagnostics.note(subscript, "no bound can be worked out for this subscript");
+  return worst->mayBeSizedElsewhere;
+}
+
+void warnOfPromotions(const frontend::Codelet &codelet, Diagnostics &diagnostics) {
+  for (const frontend::Promotion &promotion : codelet.promotions)
+    diagnostics.warn(Warning::DoublePromotion, promotion.location,
+                     promotion.cause + ", so this arithmetic on 'float' is done in double "
+                                       "precision, which is slower on a GPU",
+                     promotion.fixes);
 }
 
 /// Compiles a codelet and adds it to the unit, unless it stays on the host.
@@ -52,21 +102,49 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
     reportRefusal(codelet, *refusal, session);
     return {};
   }
-  if (codelet.doubt)
-    reportRefusal(codelet, *codelet.doubt, session);
   std::vector<Target> targets = targetsOf(codelet, session);
   std::variant<CompiledCodelet, Refusal> result =
       compileCodelet(std::get<ir::Function>(codelet.body), llvm::any_of(targets, runsKernels),
-                     session.options.pipeline, session.diagnostics, llvm::outs());
+                     pipelineOptions(session), session.diagnostics, llvm::outs());
   if (const auto *refusal = std::get_if<Refusal>(&result)) {
     reportRefusal(codelet, *refusal, session);
     return {};
   }
   auto &compiled = std::get<CompiledCodelet>(result);
+  if (std::optional<Refusal> refusal = findComparedParameters(compiled.uses)) {
+    reportRefusal(codelet, *refusal, session);
+    return {};
+  }
+  if (!checkSizes(codelet, compiled.uses, session))
+    return {};
+  if (llvm::any_of(targets, runsKernels) && !compiled.prefersCpu)
+    warnOfPromotions(codelet, session.diagnostics);
+  if (compiled.prefersCpu && !codelet.sharesBuffers) {
+    std::rotate(targets.begin(), targets.end() - 1, targets.end());
+    session.diagnostics.explain(codelet.location, "no loop of this codelet is parallel, so it runs "
+                                                  "on the CPU unless HMPP_TARGET names a device");
+  }
   std::string symbol = unit.symbol + "_" + std::to_string(unit.codelets.size());
   unit.codelets.push_back(
       {symbol, std::move(targets), std::move(compiled.cpuEntry), std::move(compiled.gpuEntry)});
   return {symbol, std::move(compiled.uses)};
+}
+
+bool asksForCompensation(const frontend::Codelet &codelet) {
+  const auto *function = std::get_if<ir::Function>(&codelet.body);
+  if (!function)
+    return false;
+  ir::Block code = function->body;
+  for (const ir::Expr &call : ir::firstCalls(function->body))
+    llvm::append_range(code, call->as<ir::Call>()->callee->body);
+  bool asks = false;
+  ir::walk(code, [&](const ir::Stmt &stmt) {
+    const auto *loop = stmt->as<ir::For>();
+    for (const ir::Request &request : loop ? loop->requests : std::vector<ir::Request>())
+      if (const auto *parallel = request.as<ir::request::Parallel>())
+        asks |= llvm::any_of(parallel->reductions, std::mem_fn(&ir::Reduction::isCompensated));
+  });
+  return asks;
 }
 
 /// The stem ends up in C names, `#include` lines, assembly and nvcc's own shell commands.
@@ -86,11 +164,22 @@ emit::Unit emptyUnitFor(const Source &source) {
                     llvm::utohexstr(source.fingerprint, /*LowerCase=*/true)};
 }
 
+/// Clang ignores the options for bit-fields, and the others would pack the runtime's own structs.
+bool checkLayoutOptions(const Source &source, Session &session) {
+  for (const char *option : {"-funsigned-bitfields", "-fno-signed-bitfields", "-fpack-struct",
+                             "-fpack-struct=1", "-fpack-struct=2", "-fpack-struct=4"})
+    if (session.line.has(option))
+      session.diagnostics.error({}, "'" + source.path +
+                                        "' has directives, which do not work under " + option +
+                                        "; say it in the structs' own declarations");
+  return !session.diagnostics.hasErrors();
+}
+
 /// A mistake in the C itself is best reported on the user's text, before we add any of ours.
 bool checkPlainCode(const Source &source, Session &session) {
-  Captured result =
-      session.system.capture(Words{session.options.compiler} + session.compileFlags() +
-                             Words{"-w", "-fsyntax-only", "-x", "c", source.path});
+  Captured result = session.system.capture(
+      Words{session.options.compiler} + session.compileFlags() +
+      Words{"-w", "-fsyntax-only", "-x", source.facts->language(), source.path});
   if (result.status != 0) {
     llvm::errs() << result.errors;
     session.diagnostics.error({}, "cannot compile '" + source.path + "'");
@@ -101,21 +190,24 @@ bool checkPlainCode(const Source &source, Session &session) {
 } // namespace
 
 std::optional<Translation> translate(const Source &source, Session &session) {
-  const CompilerFacts *facts = session.compilerFacts();
-  if (!facts)
+  if (!checkLayoutOptions(source, session))
     return std::nullopt;
   std::unique_ptr<frontend::TranslationUnit> parsed =
-      frontend::parseC(source.path, clangArguments(*facts, session), session.diagnostics);
+      frontend::parseC(source.path, clangArguments(*source.facts, session),
+                       session.options.defaults, session.diagnostics);
   if (!parsed || (parsed->isSuspect() && !checkPlainCode(source, session)))
     return std::nullopt;
 
-  Translation translation = {.unit = emptyUnitFor(source)};
+  Translation translation = {.unit = emptyUnitFor(source), .facts = source.facts};
+  translation.unit.nativeHeaders = session.options.nativeHeaders;
+  translation.hasCompensatedSums = llvm::any_of(parsed->codelets(), asksForCompensation);
   std::vector<frontend::CodeletOutcome> outcomes;
   for (const frontend::Codelet &codelet : parsed->codelets())
     outcomes.push_back(addCodelet(codelet, translation.unit, session));
   if (session.diagnostics.hasErrors())
     return std::nullopt;
   translation.host = parsed->rewriteHost(outcomes);
+  translation.host.main += emit::hostSourceEnding(translation.unit);
   if (session.diagnostics.hasErrors())
     return std::nullopt;
   return translation;

@@ -9,6 +9,8 @@ namespace hmppc::driver {
 struct Translation {
   frontend::HostSources host;
   emit::Unit unit;
+  const CompilerFacts *facts = nullptr;
+  bool hasCompensatedSums = false;
 };
 
 /// Parses the file and compiles its codelets. Nothing after an error, or if no directive of the

@@ -1,8 +1,11 @@
 #include "Workspace.h"
 
+#include "hmppc/Support/Limits.h"
+
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Signals.h>
+#include <llvm/Support/thread.h>
 
 #include <csignal>
 #include <sys/wait.h>
@@ -48,7 +51,12 @@ int withWorkspace(Diagnostics &diagnostics, llvm::function_ref<int(const std::st
   if (child == 0) {
     sigprocmask(SIG_SETMASK, &usualMask, nullptr);
     llvm::sys::PrintStackTraceOnErrorSignal("hmppc");
-    std::exit(work(folder.str().str()));
+    // Only the child may have a second thread: in the supervisor it would take the signals.
+    int status = 0;
+    llvm::thread(std::optional(limits::stackBytes), [&] {
+      status = work(folder.str().str());
+    }).join();
+    std::exit(status);
   }
   if (child < 0)
     diagnostics.error({}, "cannot start a process: " + llvm::sys::StrError());

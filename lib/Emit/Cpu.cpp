@@ -1,5 +1,6 @@
 #include "HostPrinter.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/IR/Jumps.h"
 #include "hmppc/IR/Loops.h"
 #include "hmppc/IR/Simplify.h"
 #include "hmppc/IR/Walk.h"
@@ -21,7 +22,7 @@ struct OutlinedLoop {
 };
 
 /// Whether some iterations may take far longer than others, as in a triangular nest.
-bool isUneven(const For &loop) {
+bool isTriangular(const For &loop) {
   bool found = false;
   walk(loop.body, [&](const Stmt &stmt) {
     const auto *inner = stmt->as<For>();
@@ -51,7 +52,7 @@ std::map<Variable, Parameter> distinctPointers(const Function &entry) {
   return pointers;
 }
 
-OutlinedLoop outline(const Stmt &stmt, const Function &entry) {
+OutlinedLoop outline(const Stmt &stmt, const Function &entry, const VariableChanges &inEntry) {
   const Block loop = {stmt};
   const std::vector<Variable> captured = freeVariables(loop);
   const std::map<Variable, Parameter> distinct = distinctPointers(entry);
@@ -59,7 +60,6 @@ OutlinedLoop outline(const Stmt &stmt, const Function &entry) {
     return holdsPointer(variable->type) && !distinct.contains(variable);
   });
   const VariableChanges inLoop = changesIn(loop);
-  const VariableChanges inEntry = changesIn(entry.body);
 
   OutlinedLoop result{{.location = stmt->location, .result = voidType()}};
   Substitution byAddress;
@@ -89,23 +89,26 @@ public:
     for (const CodeletCode &codelet : unit.codelets)
       reserveMathNames(codelet.cpuEntry);
     for (const CodeletCode &codelet : unit.codelets) {
-      const Function &entry = codelet.cpuEntry;
+      // Threaded loops are known by their addresses, so printing must find nothing to rewrite.
+      Function entry = codelet.cpuEntry;
+      entry.body = withoutSkippedInitialisers(entry.body);
       printHelpers(entry.body);
-      printThreadedLoops(entry.body, entry);
+      printThreadedLoops(entry.body, entry, changesIn(entry.body));
       printEntry(entry, hidden, cpuEntryName(codelet));
     }
     return finish("The CPU versions");
   }
 
 private:
-  void printThreadedLoops(const Block &block, const Function &entry) {
+  void printThreadedLoops(const Block &block, const Function &entry,
+                          const VariableChanges &changes) {
     for (const Stmt &stmt : block) {
       const auto *loop = stmt->as<For>();
       if (!loop || loop->mode != LoopMode::Threaded) {
-        forEachBlock(stmt, [&](const Block &inner) { printThreadedLoops(inner, entry); });
+        forEachBlock(stmt, [&](const Block &inner) { printThreadedLoops(inner, entry, changes); });
         continue;
       }
-      OutlinedLoop &result = outlined[loop] = outline(stmt, entry);
+      OutlinedLoop &result = outlined[loop] = outline(stmt, entry, changes);
       const std::string name =
           claimGlobalName(entry.name + "_" + std::to_string(stmt->location.line));
       result.function.name = name;
@@ -114,16 +117,26 @@ private:
       out.blankLine();
       printSourceLine(stmt->location);
       sharedLoop = result.function.body.front()->as<For>();
-      schedule = isUneven(*loop) ? "static, 1" : "static";
       printFunction(result.function, "static ", name);
       sharedLoop = nullptr;
       out.blankLine();
     }
   }
 
+  /// Threads take uneven iterations as they come free, in runs that are short beside the whole
+  /// loop.
+  std::string scheduleOf(const For &loop) {
+    constexpr int64_t fewestRuns = 1024;
+    constexpr int64_t longestRun = 256;
+    if (!loop.isUneven)
+      return isTriangular(loop) ? "static, 1" : "static";
+    Expr run = add(divide(maximum(tripCount(loop), constant(0)), fewestRuns), 1);
+    return "dynamic, " + onOneLine(assigned(simplify(minimum(run, constant(longestRun)))));
+  }
+
   void printFor(const For &loop, const Location &location) override {
     if (&loop == sharedLoop)
-      return printLoop(loop, "omp for schedule(" + schedule + ") nowait");
+      return printLoop(loop, "omp for schedule(" + scheduleOf(loop) + ") nowait");
     if (sharedLoop || loop.mode != LoopMode::Threaded)
       return HostPrinter::printFor(loop, location);
     const OutlinedLoop &callee = outlined.at(&loop);
@@ -134,9 +147,29 @@ private:
     out.line(call("hmpprt_end_threaded", {run}).text + ";");
   }
 
+  void printExtension(const Stmt &stmt) override {
+    const auto *atomic = stmt->as<Primitive>();
+    if (!atomic)
+      return HostPrinter::printExtension(stmt);
+    static const std::map<Primitive::Op, std::string> names = {
+        {Primitive::Op::AtomicAdd, "fetch_add"},
+        {Primitive::Op::AtomicAnd, "fetch_and"},
+        {Primitive::Op::AtomicOr, "fetch_or"},
+        {Primitive::Op::AtomicXor, "fetch_xor"},
+        {Primitive::Op::AtomicReplace, "compare_exchange"}};
+    const std::string order = "__ATOMIC_RELAXED";
+    std::vector<std::string> values{exact(atomic->operands[0]), exact(atomic->operands[1])};
+    if (atomic->op == Primitive::Op::AtomicReplace) {
+      const Expr &wanted = atomic->operands[2];
+      values.insert(values.end(),
+                    {"&(" + declarator(wanted->type) + "){" + assigned(wanted) + "}", "1", order});
+    }
+    values.push_back(order);
+    printAtomicCall(*atomic, "__atomic_" + names.at(atomic->op), values);
+  }
+
   std::map<const For *, OutlinedLoop> outlined;
   const For *sharedLoop = nullptr; ///< Of the outlined function being printed.
-  std::string schedule;
 };
 
 } // namespace

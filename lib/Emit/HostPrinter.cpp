@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace hmppc::emit {
 
@@ -28,6 +29,7 @@ void HostPrinter::printEntry(const Function &entry, const std::string &linkage,
   out.line((linkage.empty() ? "static void " : "void ") +
            call(name, {"hmpprt_run *run", "void *const *values", "void *result"}).text + " {");
   out.indent();
+  printLibraryCheck(entry.body);
   if (entry.result->isVoid()) {
     out.line("(void)result;");
     out.line(invocation);
@@ -43,13 +45,14 @@ void HostPrinter::printEntry(const Function &entry, const std::string &linkage,
 
 void HostPrinter::printDescriptor(const std::string &variable, const std::string &name,
                                   const Location &location,
-                                  const std::array<int64_t, 3> &blockShape) {
+                                  const std::array<int64_t, 3> &blockShape, bool isCooperative,
+                                  int64_t constants) {
   const std::string file = escaped(location.isKnown() ? *location.file : unit.sourceName);
   const std::vector<std::string> extents = {
       std::to_string(blockShape[0]), std::to_string(blockShape[1]), std::to_string(blockShape[2])};
   const std::vector<std::string> fields = {
       "\"" + name + "\"", "{\"" + file + "\", " + std::to_string(location.line) + "}",
-      "{" + llvm::join(extents, ", ") + "}"};
+      "{" + llvm::join(extents, ", ") + "}", isCooperative ? "1" : "0", std::to_string(constants)};
   out.line("static const hmpprt_kernel " + variable + " = {" + commaSeparated(fields) + "};");
 }
 
@@ -65,7 +68,8 @@ void HostPrinter::printFailureCheck(const std::string &hasFailed) {
 
 std::string HostPrinter::finish(llvm::StringRef contents) {
   const std::string code = llvm::StringRef(out.take()).rtrim().str() + "\n";
-  std::string text = banner(unit, contents) + "\n#include <hmpp/code.h>\n\n";
+  std::string text =
+      banner(unit, contents) + "\n#include <hmpp/" + (hasHostCalls ? "calls" : "code") + ".h>\n\n";
   // <math.h> would claim names that the user's program is free to use.
   if (!prototypes.empty())
     text += llvm::join(prototypes, "\n") + "\n\n";
@@ -88,12 +92,23 @@ Phrase HostPrinter::mathCall(const MathCall &math, const Type &result) {
   // These are macros in C. Only their truth is defined, and C++ gives 1.
   if (llvm::is_contained({"isnan", "isinf", "isfinite", "signbit"}, llvm::StringRef(math.name)))
     return {"!!" + call("__builtin_" + math.name, values).text, Precedence::Prefix};
+  // CUDA's products that are never fused with a sum.
+  if (math.name == "__fmul_rn" || math.name == "__dmul_rn") {
+    prototypes.insert(llvm::formatv("static inline {0} {1}({0} left, {0} right) {{\n"
+                                    "  {0} product = left * right;\n"
+                                    "  __asm__(\"\" : \"+g\"(product));\n"
+                                    "  return product;\n"
+                                    "}",
+                                    types.front(), math.name));
+    return call(math.name, values);
+  }
   prototypes.insert(onOneLine(declarator(result, call(math.name, types).text)) + ";");
   return call(math.name, values);
 }
 
 Phrase HostPrinter::bufferBytes(const BufferBytes &bytes) {
-  return call("hmpprt_buffer_bytes", {run, std::to_string(bytes.parameter)});
+  return call(bytes.isStart ? "hmpprt_buffer_start" : "hmpprt_buffer_bytes",
+              {run, std::to_string(bytes.parameter)});
 }
 
 void HostPrinter::printDeclare(const Declare &declare) {

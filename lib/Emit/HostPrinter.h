@@ -19,7 +19,8 @@ protected:
   void printEntry(const ir::Function &entry, const std::string &linkage, const std::string &name);
   /// An `hmpprt_kernel`.
   void printDescriptor(const std::string &variable, const std::string &name,
-                       const Location &location, const std::array<int64_t, 3> &blockShape);
+                       const Location &location, const std::array<int64_t, 3> &blockShape,
+                       bool isCooperative = false, int64_t constants = 0);
   /// Leaves the entry if `hasFailed`.
   void printFailureCheck(const std::string &hasFailed);
   /// All that has been printed, under what it needs.
@@ -30,8 +31,23 @@ protected:
   ir::Phrase bufferBytes(const ir::BufferBytes &bytes) override;
   void printDeclare(const ir::Declare &declare) override;
   void printFor(const ir::For &loop, const Location &location) override;
+  std::vector<std::string> arguments(const ir::Function &callee,
+                                     const std::vector<ir::Expr> &values) override;
+  void printExternal(const ir::Function &callee, const std::string &name) override;
+
+  bool mayRunOnCard = false; ///< The entry being printed is a CUDA version too.
 
 private:
+  // HostCalls.cpp. `begin` is the call of `hmpprt_begin_call`.
+  void printLibraryCheck(const ir::Block &entry);
+  void printNativeCall(const ir::Function &callee, const ExternalForm &form,
+                       const std::string &begin);
+  void printBlasCall(const ir::Function &callee, const ExternalForm &form,
+                     const std::string &begin);
+  void printTransform(const ir::Function &callee, const ExternalForm &form,
+                      const std::string &begin);
+
+  bool hasHostCalls = false;
   ir::Type entryResult;
   unsigned scratchSlots = 0;
   std::set<std::string> prototypes;

@@ -1,8 +1,10 @@
+#include "CudaPrimitives.h"
 #include "HostPrinter.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/Support/Diagnostics.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace hmppc::emit {
 
@@ -24,7 +26,11 @@ public:
     printModules();
     for (const NamedKernel &kernel : kernels)
       printDescriptor(kernel.name, kernel.name, kernel.function->location,
-                      *kernel.function->blockShape);
+                      *kernel.function->blockShape,
+                      hasBarrier(kernel.function->body, Barrier::Scope::Grid),
+                      llvm::count_if(kernel.function->parameters, [](const Parameter &parameter) {
+                        return parameter.constantBytes > 0;
+                      }));
     if (!kernels.empty())
       out.blankLine();
     for (const CodeletCode &codelet : unit.codelets)
@@ -74,6 +80,8 @@ private:
 
   void printCodelet(const CodeletCode &codelet) {
     if (codelet.gpuEntry) {
+      entry = &*codelet.gpuEntry;
+      mayRunOnCard = llvm::is_contained(codelet.targets, Target::Cuda);
       printHelpers(codelet.gpuEntry->body);
       printEntry(*codelet.gpuEntry, "", codelet.symbol + "_gpu");
     }
@@ -100,12 +108,32 @@ private:
     return "&(" + declarator(argument->type) + "){" + assigned(argument) + "}";
   }
 
+  std::vector<std::string> constantsOf(const Function &kernel) {
+    std::vector<std::string> constants;
+    uint64_t offset = 0;
+    for (const Parameter &parameter : kernel.parameters) {
+      if (parameter.constantBytes == 0)
+        continue;
+      auto isIt = [&](const Parameter &other) { return other.variable == parameter.variable; };
+      const unsigned position = llvm::find_if(entry->parameters, isIt) - entry->parameters.begin();
+      constants.push_back(
+          "&(hmpprt_constant){" +
+          commaSeparated({std::to_string(offset), std::to_string(parameter.constantBytes),
+                          nameOf(parameter.variable), bufferBytes({position, true}).text,
+                          bufferBytes({position, false}).text}) +
+          "}");
+      offset += llvm::alignTo(parameter.constantBytes, constantAlignment);
+    }
+    return constants;
+  }
+
   void printLaunch(const Launch &launch) {
     const auto kernel = llvm::find_if(
         kernels, [&](const NamedKernel &other) { return other.function == launch.kernel; });
-    std::vector<std::string> addresses;
-    for (const Expr &argument : launch.arguments)
-      addresses.push_back(addressOfValue(argument));
+    std::vector<std::string> addresses = constantsOf(*launch.kernel);
+    for (auto [parameter, argument] : llvm::zip(launch.kernel->parameters, launch.arguments))
+      if (parameter.constantBytes == 0)
+        addresses.push_back(addressOfValue(argument));
     std::vector<std::string> values = {run, "&" + kernel->name};
     for (const Expr &extent : launch.blocks)
       values.push_back(assigned(extent));
@@ -127,6 +155,7 @@ private:
   }
 
   const std::vector<NamedKernel> kernels;
+  const Function *entry = nullptr; ///< The one being printed.
 };
 
 } // namespace

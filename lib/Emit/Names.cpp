@@ -26,6 +26,9 @@ constexpr llvm::StringLiteral reservedWords =
     "while "
     // CUDA's built-in variables.
     "blockDim blockIdx gridDim threadIdx warpSize "
+    // Its vector types.
+    "char2 char4 double2 float2 float4 int2 int4 long2 short2 short4 uchar2 uchar4 uint2 uint4 "
+    "ulong2 ushort2 ushort4 "
     // Macros of the compilers, and of the headers that nvcc includes unasked.
     "alloca assert assert_perror be16toh be32toh be64toh errno htobe16 htobe32 htobe64 htole16 "
     "htole32 htole64 i386 isascii issubnormal le16toh le32toh le64toh linux math_errhandling "

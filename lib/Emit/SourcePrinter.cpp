@@ -1,5 +1,7 @@
 #include "SourcePrinter.h"
 
+#include "hmppc/IR/CallTree.h"
+#include "hmppc/IR/External.h"
 #include "hmppc/IR/Walk.h"
 #include "hmppc/Support/Diagnostics.h"
 
@@ -23,12 +25,15 @@ SourcePrinter::SourcePrinter(const Unit &unit, const std::string &boolName,
 }
 
 void SourcePrinter::reserveMathNames(const Function &function) {
-  walkExprs(function.body, [&](const Expr &expr) {
+  auto reserve = [&](const Expr &expr) {
     if (const auto *math = expr->as<MathCall>())
       reserveGlobalName(math->name);
-    if (const auto *helper = expr->as<Call>())
-      reserveMathNames(*helper->callee);
-  });
+    if (const External *external = externalOf(expr); external && external->isNative())
+      reserveGlobalName(external->replacement);
+  };
+  walkExprs(function.body, reserve);
+  for (const Expr &call : firstCalls(function.body))
+    walkExprs(call->as<Call>()->callee->body, reserve);
 }
 
 void SourcePrinter::printHelpers(const Block &block) {
@@ -38,10 +43,21 @@ void SourcePrinter::printHelpers(const Block &block) {
       return;
     const Function &callee = *helper->callee;
     printHelpers(callee.body);
-    helperNames[helper->callee] = claimGlobalName(callee.name);
-    printFunction(callee, helperPrefix, helperNames[helper->callee]);
+    const std::string name = claimGlobalName((callee.external ? "call_" : "") + callee.name);
+    helperNames[helper->callee] = name;
+    if (callee.external)
+      printExternal(callee, name);
+    else
+      printFunction(callee, helperPrefix, name);
     out.blankLine();
   });
+}
+
+void SourcePrinter::printAtomicCall(const Primitive &atomic, const std::string &name,
+                                    const std::vector<std::string> &arguments) {
+  const auto *result =
+      atomic.operands.size() > 2 ? atomic.operands.back()->as<AddressOf>() : nullptr;
+  out.line((result ? exact(result->place) + " = " : "") + call(name, arguments).text + ";");
 }
 
 void SourcePrinter::printSourceLine(const Location &location) {
@@ -84,12 +100,25 @@ void SourcePrinter::printExtension(const Stmt &) {
 void SourcePrinter::printRecord(const std::shared_ptr<const Record> &record) {
   out.line(declarator(recordType(record)) + " {");
   out.indent();
+  // Initialisers pass over bit-fields that have no name.
+  uint64_t end = 0;
+  auto padTo = [&](uint64_t offset) {
+    if (offset > end)
+      out.line("char " + commaSeparated(std::vector<std::string>(offset - end, ": 8")) + ";");
+  };
+  const bool hasGaps = !record->offsets.empty() && !record->isUnion;
   for (const auto &[position, field] : llvm::enumerate(record->fields)) {
+    if (hasGaps) {
+      padTo(record->offsets[position]);
+      end = record->offsets[position] + *constantBytes(field.type);
+    }
     const std::string width = field.bitWidth ? " : " + std::to_string(*field.bitWidth) : "";
     out.line(declarator(field.type, fieldName(*record, position)) + width + ";");
   }
+  if (hasGaps)
+    padTo(record->bytes);
   out.outdent();
-  out.line("};");
+  out.line(record->isPacked ? "} __attribute__((packed));" : "};");
   out.blankLine();
 }
 

@@ -5,6 +5,23 @@
 
 namespace hmppc::emit {
 
+/// The pieces of C in the function that stands for a call of an external one.
+struct ExternalForm {
+  std::string heading(const std::string &name) const;
+  /// The statement that makes `call`, and passes its value on.
+  std::string deliver(const std::string &call) const;
+
+  std::vector<std::string> parameters;
+  bool storesResult = false; ///< Through the last of them, `hmpp_result`.
+  // These are of the function that it calls.
+  std::string result;
+  std::vector<std::string> types;
+  std::vector<std::string> values;
+};
+
+/// The pointer through which generated code reaches the `f` of `native f=g`.
+std::string originalName(const Unit &unit, const ir::Function &native);
+
 /// What all dialects that a compiler will read have in common: legal names, and a definition for
 /// each record and helper that the code uses.
 class SourcePrinter : public ir::Printer {
@@ -16,9 +33,17 @@ protected:
   void reserveMathNames(const ir::Function &function);
   /// The helpers that `block` reaches and that have not been printed yet, callees first.
   void printHelpers(const ir::Block &block);
+  /// A call that carries out `atomic`, with its result stored where the primitive says.
+  void printAtomicCall(const ir::Primitive &atomic, const std::string &name,
+                       const std::vector<std::string> &arguments);
   void printSourceLine(const Location &location);
   /// The records and the functions like `min` that the code printed so far needs.
   std::string supportCode();
+
+  /// Defines the function `name`, which makes the call.
+  virtual void printExternal(const ir::Function &callee, const std::string &name) = 0;
+  ExternalForm formOf(const ir::Function &callee);
+  std::string originalDeclaration(const ir::Function &native, const ExternalForm &form);
 
   /// The name of the function for `Min`, `Max` or `Modulo` in `type`.
   virtual std::string operationName(const std::string &operation, const ir::Type &type) = 0;

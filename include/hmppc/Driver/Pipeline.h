@@ -2,6 +2,7 @@
 
 #include "hmppc/Emit/Emit.h"
 #include "hmppc/IR/ParameterUse.h"
+#include "hmppc/Schedule/Card.h"
 #include "hmppc/Support/Diagnostics.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -9,7 +10,10 @@
 namespace hmppc::driver {
 
 struct PipelineOptions {
-  bool automatic = true; ///< False under `--no-auto`.
+  bool automatic = true;       ///< False under `--no-auto`.
+  bool mayReorderTerms = true; ///< False under `--fp=strict`.
+  bool isFast = false;         ///< Under `--fp=fast`.
+  schedule::Card card;
   bool printSchedule = false;
   std::vector<std::string> dumpAfter;
 };
@@ -18,6 +22,8 @@ struct CompiledCodelet {
   ir::Function cpuEntry;
   std::optional<ir::Function> gpuEntry;
   std::vector<ir::ParameterUse> uses;
+  /// A GPU would run all of its loops in one thread, which the CPU does far faster.
+  bool prefersCpu = false;
 };
 
 /// What `--dump-after` accepts, in the order in which the passes run.

@@ -18,6 +18,7 @@ struct Unit {
   std::string stem;       ///< Generated files are named `<stem>.cu` and so on.
   std::string symbol;     ///< A C name that no other unit of the program has.
   std::vector<CodeletCode> codelets;
+  std::vector<std::string> nativeHeaders; ///< Absolute paths of the user's device functions.
 };
 
 /// `<stem>.cu`: the kernels, and no host code.
@@ -32,5 +33,8 @@ std::string launchSource(const Unit &unit);
 
 /// `<stem>.emulator.cpp`: includes `<stem>.cu` and lists its kernels.
 std::string emulatorSource(const Unit &unit);
+
+/// What the user's own file needs at its end: the addresses of the functions that `native` binds.
+std::string hostSourceEnding(const Unit &unit);
 
 } // namespace hmppc::emit
