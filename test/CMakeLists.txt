@@ -1,3 +1,5 @@
+add_subdirectory(fuzz)
+
 foreach(tool lit FileCheck not split-file)
   find_program(HMPPC_${tool} ${tool} PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
   if(NOT HMPPC_${tool})

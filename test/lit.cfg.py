@@ -1,6 +1,7 @@
 """Configures lit; docs/testing.md lists the substitutions and features."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -15,7 +16,7 @@ build = Path(config.build_dir)
 config.name = "hmppc"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".test"]
-config.excludes = ["Inputs"]
+config.excludes = ["Inputs", "fuzz"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 
@@ -27,11 +28,32 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 targets = ["cpu", "emulator"]
 if shutil.which("nvcc"):
     config.available_features.add("nvcc")
+    # The nvcc on the PATH may be a script that lies far from its toolkit, so ask it.
+    steps = subprocess.check_output(
+        ["nvcc", "--dryrun", "a.o"], stderr=subprocess.STDOUT, text=True
+    )
+    config.substitutions.append(("%cuda-library-path", re.search("LIBRARIES=(.*)", steps)[1]))
     if shutil.which("nvidia-smi"):
         cards = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False)
         if cards.stdout.startswith("GPU"):
             config.available_features.add("gpu")
             targets.append("cuda")
+
+probe = subprocess.run(
+    ["gcc", "-x", "c", "-", "-lblas", "-lfftw3", "-lfftw3f", "-o", os.devnull],
+    input="#include <cblas.h>\n#include <fftw3.h>\nint main(void) {}",
+    capture_output=True,
+    text=True,
+    check=False,
+)
+if probe.returncode == 0:
+    config.available_features.add("libraries")
+
+if shutil.which("mpicc") and shutil.which("mpirun"):
+    config.available_features.add("mpi")
+# Open MPI, on this machine alone, however few its cores, and as root if that is who runs the tests.
+mpirun = "timeout 300 mpirun --allow-run-as-root --oversubscribe --bind-to none"
+mpirun += " --mca pml ob1 --mca btl self,vader"
 
 check_program = [sys.executable, str(tests / "tools" / "check_program.py")]
 check_program += [f"--run-on={','.join(targets)}"]
@@ -41,6 +63,7 @@ if "bundle" in lit_config.params:
 config.substitutions += [
     ("%check-program", shlex.join(check_program) + " --work=%t.programs"),
     ("%hmppc", shlex.quote(str(build / "bin" / "hmppc"))),
+    ("%mpirun", mpirun),
     ("%cc", "gcc"),
     ("%build", shlex.quote(str(build))),
     ("%root", shlex.quote(str(tests.parent))),

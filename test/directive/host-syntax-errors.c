@@ -54,9 +54,14 @@ void host(int n, float *a) {
 // CHECK: :[[#@LINE+1]]:16: error: unknown directive 'DROP'
 #pragma hmpp k DROP
 
-// What is not implemented is still checked.
 // CHECK: :[[#@LINE+1]]:52: error: expected '}', not ':'
 #pragma hmpp k advancedload, args[a].section={0:n:1:2}
+// CHECK: :[[#@LINE+1]]:40: error: 'cond' is given twice
+#pragma hmpp k callsite, cond="n > 1", cond="n > 2"
+// CHECK: :[[#@LINE+1]]:42: error: 'data[...]' is an address, and takes no other
+#pragma hmpp advancedload, data[a].addr="a"
+// CHECK: :[[#@LINE+1]]:39: error: expected a resident's name, not '0'
+#pragma hmpp <g> advancedload, args[::0]
 
 // CHECK: :[[#@LINE+1]]:26: error: this line ends in '&', but no continuation follows
 #pragma hmpp k allocate, &

@@ -23,7 +23,15 @@ void host(float *a) {
 #pragma hmpp unsized codelet
 // CHECK: :[[#@LINE+1]]:18: warning: codelet 'unsized' stays on the host: the size of 'a' is not known; {{.*}} args[a].size={...}
 void fill(float *a, float *unused) {
-  a[0] = 1;
+  // CHECK: :[[#@LINE+1]]:{{[0-9]+}}: note: no bound can be worked out for this subscript
+  a[(int)a[0]] = 1;
+}
+
+// A footprint and a mirror need no size.
+#pragma hmpp bounded codelet, args[table].mirror
+static void look(int n, int *to, const int *table) {
+  for (int i = 0; i < n; i++)
+    to[i] = table[to[i]];
 }
 
 static void wait(void) {

@@ -51,9 +51,10 @@ void turn(int n, const float in[n][n], float out[n][n]) {
 }
 
 // CHECK-LABEL: rows_{{[0-9]+}}(
-// CHECK: float y_acc = y[i];
+// CHECK: float y_acc = 0 < n ? y[i] : 0.0f;
 // CHECK-NEXT: for (int k
 // CHECK-NEXT: y_acc +=
+// CHECK-NEXT: if (0 < n)
 // CHECK-NEXT: y[i] = y_acc;
 #pragma hmpp rows codelet
 void rows(int n, const float a[n][n], float y[n]) {
@@ -79,5 +80,17 @@ void pivot(int n, float a[n][n]) {
     for (int i = 0; i < n; i++)
       a[k][i] *= scale;
     a[n - 1][n - 1] += a[k][0];
+  }
+}
+
+// A difference may cancel, so its product is rounded as the original's is.
+// CHECK-LABEL: eliminate_{{[0-9]+}}(
+// CHECK: y[i] -= __fmul_rn(a, x[i]);
+// CHECK: x[i] += a * y[i];
+#pragma hmpp eliminate codelet
+void eliminate(int n, float a, float x[n], float y[n]) {
+  for (int i = 0; i < n; i++) {
+    y[i] -= a * x[i];
+    x[i] += a * y[i];
   }
 }

@@ -43,9 +43,10 @@ void fixed_order(int n, float a[n][n]) {
 // CHECK-NEXT: nest
 // CHECK-NEXT: i: Y
 // CHECK-NEXT: j: X
-// CHECK-NEXT: nest
+// CHECK: nest
 // CHECK-NEXT: i: Y
 // CHECK-NEXT: j: X
+// CHECK-NEXT: tiles of 128x128 over i and j
 // PLAIN-LABEL: schedule of product for cuda
 // PLAIN-NEXT: nest
 // PLAIN-NEXT: i: X, 128 threads
@@ -95,14 +96,14 @@ void red_black(int n, float a[n][n]) {
 #pragma hmpp scatter codelet
 void scatter(int n, const int to[n], float a[n]) {
   for (int i = 0; i < n; i++)
-    a[to[i]] += 1;
+    a[to[i]] = i;
 }
 
 // Claims that can be neither proved nor refuted stand.
 // CHECK-LABEL: schedule of trusted for cuda
 // CHECK-NEXT: nest
 // CHECK-NEXT: i: X
-// CHECK-NEXT: nest
+// CHECK: nest
 // CHECK-NEXT: i: X
 #pragma hmpp trusted codelet
 void trusted(int n, const int to[n + 1], float a[n]) {
@@ -120,7 +121,7 @@ void trusted(int n, const int to[n + 1], float a[n]) {
 // CHECK: nest
 // CHECK-NEXT: j: Y
 // CHECK-NEXT: i: X
-// CHECK-NEXT: nest
+// CHECK: nest
 // CHECK-NEXT: p: Z
 #pragma hmpp planes codelet
 void planes(int n, float a[n][n][n]) {

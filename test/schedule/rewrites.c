@@ -40,7 +40,6 @@ void collapsed(float a[5][12]) {
 
 // CHECK-LABEL: void jammed(
 // CHECK: for ({{.*}}i_rest
-// CHECK-NEXT: i = i_number * 2;
 // CHECK-NEXT: sum_0 = 0.0f;
 // CHECK-NEXT: sum_1 = 0.0f;
 // CHECK-NEXT: for (int k

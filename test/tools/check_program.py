@@ -16,7 +16,9 @@ from pathlib import Path
 import run_programs
 from run_programs import Program
 
-EXPECTATION = re.compile(r"parallel|serial|host|shared|warning|upload<=\d+|libs:.+")
+EXPECTATION = re.compile(r"parallel|serial|host|shared|warning|upload<=\d+|ran:\w+|libs:.+")
+# A machine with a GPU need not have these, so a bundle takes them along.
+CARRIED_LIBRARY = re.compile(r"(lib(?:blas|openblas|gfortran|quadmath|fftw3)\S*) => (/\S+)")
 
 
 def expectations_in(sources: list[Path]) -> list[str]:
@@ -53,6 +55,10 @@ def add_to_bundle(program: Program, bundle: Path, name: str) -> None:
     run_step(["strip", str(program.folder / "program"), "-o", str(folder / "program")])
     shutil.copy(program.folder / "program.json", folder)
     shutil.copy(run_programs.__file__, bundle)
+    needed = run_step(["ldd", str(folder / "program")])
+    for library, path in CARRIED_LIBRARY.findall(needed.stdout):
+        (bundle / run_programs.LIBRARIES).mkdir(exist_ok=True)
+        shutil.copy(path, bundle / run_programs.LIBRARIES / library)
 
 
 def main() -> int:
@@ -66,7 +72,7 @@ def main() -> int:
 
     own = [word for word in rest if word.startswith("--")]
     flags = [word for word in rest if not word.startswith("--")]
-    sources = [Path(word) for word in flags if word.endswith(".c")]
+    sources = [Path(word) for word in flags if word.endswith((".c", ".cpp"))]
     expected = expectations_in(sources) if options.expect is None else options.expect.split()
     for word in expected:
         if not EXPECTATION.fullmatch(word):

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 TIME_LIMIT_SECONDS = 300
+LIBRARIES = "lib"  # The folder of a bundle that holds the shared libraries which it carries.
 
 
 @dataclass
@@ -62,6 +63,11 @@ def profile_faults(events: list[dict[str, Any]], target: str, expected: list[str
     for word in expected:
         if word.startswith("upload<=") and uploaded > int(word.removeprefix("upload<=")):
             faults.append(f"{uploaded} bytes were uploaded; expected {word}")
+
+    names = {event["name"] for event in events if event.get("cat") == "kernel"}
+    for start in [word.removeprefix("ran:") for word in expected if word.startswith("ran:")]:
+        if target != "cpu" and not any(name.startswith(start) for name in names):
+            faults.append(f"no kernel named {start}... ran, but {', '.join(sorted(names))}")
     return faults
 
 
@@ -109,6 +115,10 @@ def main() -> int:
         help="run each program under this tool of compute-sanitizer",
     )
     options = parser.parse_args()
+
+    carried = str(Path(__file__).parent.resolve() / LIBRARIES)
+    searched = [carried, os.environ.get("LD_LIBRARY_PATH", "")]
+    os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, searched))
 
     wrapper = []
     if options.sanitize:

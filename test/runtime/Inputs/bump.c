@@ -3,7 +3,8 @@
      long bump(int n, int steps, const int by[n], int v[n])
 
    adds by[i] to v[i], `steps` times, and returns the last by[i]. Each argument of the program names
-   a way to drive it; each prints `ok` if the answer is right. */
+   a way to drive it; each prints `ok` if the answer is right. With BUMP_LATE_SCRATCH set, a call
+   asks for 1 MiB of scratch memory after its kernels. */
 #include "mock_cuda.h"
 
 #include <hmpp/directives.h>
@@ -34,6 +35,8 @@ static void gpu_entry(hmpprt_run *run, void *const *values, void *result) {
     return;
   for (int step = 0; step < VALUE(int, 1); step++)
     hmpprt_launch(run, &kernel, (VALUE(int, 0) + 63) / 64, 1, 1, arguments);
+  if (getenv("BUMP_LATE_SCRATCH") && !hmpprt_scratch(run, 1, 1 << 20))
+    return;
   if (result && hmpprt_fetch(run, &fetched, last, sizeof fetched))
     *(long *)result = fetched;
 }
@@ -51,8 +54,8 @@ static void cpu_entry(hmpprt_run *run, void *const *values, void *result) {
   hmpprt_end_threaded(run);
 }
 
-static void describe(void **values, long *elements) {
-  elements[2] = elements[3] = VALUE(int, 0);
+static void describe(void *const *values, hmpprt_extent *extents) {
+  extents[2].elements = extents[3].elements = VALUE(int, 0);
 }
 
 static const mock_module module = {"bump_1", kernel_thread};
@@ -65,18 +68,19 @@ static const hmpprt_parameter parameters[] = {
     {"by", 1, sizeof(int), .uses = HMPPRT_READ, .constant_elements = HMPPRT_UNKNOWN_SIZE},
     {"v", 1, sizeof(int), .uses = HMPPRT_READ | HMPPRT_WRITTEN,
      .constant_elements = HMPPRT_UNKNOWN_SIZE}};
-static const hmpprt_codelet codelet = {{"bump.c", 1}, "",           "bump",   "bump",   4,    0,
-                                       parameters,    sizeof(long), describe, original, &code};
+static const hmpprt_codelet codelet = {{"bump.c", 1}, "",   "bump",   "bump",   4,    0, parameters,
+                                       sizeof(long),  NULL, describe, original, &code};
 
 /* A directive at bump.c:line with one clause on v. */
 #define ON_V(line, is_asynchronous, ...)                                                           \
-  &(hmpprt_directive){{"bump.c", line},                                                            \
-                      "",                                                                          \
-                      "bump",                                                                      \
-                      &codelet,                                                                    \
-                      is_asynchronous,                                                             \
-                      1,                                                                           \
-                      &(hmpprt_argument){"v", .elements = HMPPRT_UNKNOWN_SIZE, __VA_ARGS__}}
+  &(hmpprt_directive){                                                                             \
+      {"bump.c", line},                                                                            \
+      "",                                                                                          \
+      "bump",                                                                                      \
+      &codelet,                                                                                    \
+      is_asynchronous,                                                                             \
+      1,                                                                                           \
+      &(hmpprt_argument){.selector.name = "v", .elements = HMPPRT_UNKNOWN_SIZE, __VA_ARGS__}}
 
 static int by[N], v[N], expected[N];
 
@@ -106,11 +110,11 @@ int main(int argc, char **argv) {
     call(ON_V(11, 0), N, 2);
   } else if (strcmp(argv[1], "manual") == 0) {
     hmpprt_advancedload(
-        ON_V(20, 0, .is_moved = 1, .address = v, .elements = N / 2, .is_size_inferred = 1));
+        ON_V(20, 0, .is_listed = 1, .address = v, .elements = N / 2, .is_size_inferred = 1));
     memset(expected + N / 2, 0, sizeof expected / 2);
     call(ON_V(21, 0, .transfer = HMPPRT_TRANSFER_MANUAL), N / 2, 1);
     call(ON_V(22, 1, .transfer = HMPPRT_TRANSFER_MANUAL), N, 2);
-    hmpprt_delegatedstore(ON_V(23, 0, .is_moved = 1));
+    hmpprt_delegatedstore(ON_V(23, 0, .is_listed = 1));
   } else if (strcmp(argv[1], "many") == 0) {
     for (int i = 0; i < 20; i++)
       call(ON_V(30, 0), 1, 5000);
