@@ -3,7 +3,7 @@
 #define MEASURE_H
 
 /* Prints a message and exits. */
-_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void fail(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 
 long positive_argument(int argc, char **argv, int index);
 
