@@ -69,6 +69,17 @@ Stmt withBody(const Stmt &loop, Block body) {
   return changeLoop(loop, [&](For &copy) { copy.body = std::move(body); });
 }
 
+Stmt withWideCounter(const Stmt &stmt) {
+  return changeLoop(stmt, [](For &loop) {
+    Variable wide = makeVariable(loop.counter->name, longType(), loop.counter->location);
+    Expr narrow = convertExactly(reference(wide), loop.counter->type);
+    loop.body = substitute(loop.body, {{loop.counter, narrow}});
+    loop.begin = convert(loop.begin, longType());
+    loop.end = convert(loop.end, longType());
+    loop.counter = wide;
+  });
+}
+
 Stmt nestAround(const Band &loops, Block body) {
   for (const Stmt &loop : llvm::reverse(loops))
     body = {withBody(loop, std::move(body))};

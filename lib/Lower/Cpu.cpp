@@ -138,17 +138,6 @@ private:
            (loop.step == 1 && constantValue(loop.begin).value_or(-1) >= 0);
   }
 
-  static Stmt withWideCounter(const Stmt &stmt) {
-    return changeLoop(stmt, [](For &loop) {
-      Variable wide = makeVariable(loop.counter->name, longType(), loop.counter->location);
-      Expr narrow = convertExactly(reference(wide), loop.counter->type);
-      loop.body = substitute(loop.body, {{loop.counter, narrow}});
-      loop.begin = convert(loop.begin, longType());
-      loop.end = convert(loop.end, longType());
-      loop.counter = wide;
-    });
-  }
-
   Block reduce(const Stmt &stmt, const schedule::NestPlan &plan) {
     Block result;
     Chunks chunks(stmt, ids, result);

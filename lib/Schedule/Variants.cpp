@@ -12,6 +12,7 @@
 #include "hmppc/Transform/Tidy.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace hmppc::schedule {
 
@@ -24,11 +25,23 @@ namespace {
 constexpr int64_t mostWorkForOneBlock = 32768;
 constexpr int64_t shortestRowForSegments = 256;
 
+/// Whether its form shows that `bound + 1` does not overflow, as with `n - 1`.
+bool hasSuccessor(const Expr &bound) {
+  if (std::optional<int64_t> known = constantValue(bound))
+    return *known < llvm::maxIntN(bound->type->bits);
+  const auto *difference = bound->as<Binary>();
+  return difference && difference->op == BinaryOp::Subtract &&
+         constantValue(difference->right).value_or(0) > 0;
+}
+
 /// The order of a parallel loop's iterations means nothing.
 Stmt ascending(const Stmt &stmt) {
-  if (loopOf(stmt).step != -1)
+  const For &given = loopOf(stmt);
+  if (given.step != -1)
     return stmt;
-  return changeLoop(stmt, [](For &loop) {
+  bool fits =
+      given.counter->type->bits == 64 || (hasSuccessor(given.begin) && hasSuccessor(given.end));
+  return changeLoop(fits ? stmt : withWideCounter(stmt), [](For &loop) {
     Expr first = simplify(add(loop.end, 1));
     loop.end = simplify(add(loop.begin, 1));
     loop.begin = first;
@@ -159,13 +172,15 @@ Stmt planVariants(const Stmt &nest, NestPlan &plan, const Context &context, Draf
     return nest;
   axes.resize(plan.axes.size());
   Context inside = context;
+  Block body = {axes.front()};
   for (Stmt &axis : axes) {
     if (analysis::mayTrap(loopOf(axis).begin) || analysis::mayTrap(loopOf(axis).end))
       return nest;
-    axis = ascending(axis);
+    axis = ascending(body.front());
+    body = loopOf(axis).body;
     inside = inside.inside(loopOf(axis));
   }
-  Block body = transform::hoistGuards(loopOf(axes.back()).body);
+  body = transform::hoistGuards(body);
   if (draft.isForGpu())
     body = transform::unrollShortLoops(body, draft.ids);
   body = transform::guardsToBounds(transform::forwardIntegers(body, inside), inside);

@@ -39,6 +39,8 @@ inline const For &loopOf(const Stmt &stmt) {
 /// A copy of a loop after `change`.
 Stmt changeLoop(const Stmt &loop, llvm::function_ref<void(For &)> change);
 Stmt withBody(const Stmt &loop, Block body);
+/// With a `long` counter and bounds.
+Stmt withWideCounter(const Stmt &stmt);
 
 /// The headers of `loops` around `body`.
 Stmt nestAround(const Band &loops, Block body);
