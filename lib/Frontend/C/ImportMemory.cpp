@@ -41,13 +41,19 @@ bool isDense(const Type &type) {
   return bytes == type->record->bytes;
 }
 
+/// Whether a cast keeps a value. Only `size_t` makes a negative one too large to be a size.
+bool keepsSize(const Type &from, const Type &to) {
+  return from->isInteger() && from->bits <= to->bits &&
+         (from->isSigned == to->isSigned || (to->isSigned && from->bits < to->bits) ||
+          to->bits == 64);
+}
+
 /// `bytes / size` as a `long`, if the form of `bytes` shows that nothing remains. A size that wraps
 /// around is no size of an object.
 Expr countOf(const Expr &bytes, int64_t size) {
   if (const std::optional<int64_t> known = constantValue(bytes))
     return *known % size == 0 ? constant(*known / size, longType()) : nullptr;
-  if (const auto *cast = bytes->as<Convert>();
-      cast && cast->operand->type->isInteger() && cast->operand->type->bits <= bytes->type->bits)
+  if (const auto *cast = bytes->as<Convert>(); cast && keepsSize(cast->operand->type, bytes->type))
     return countOf(cast->operand, size);
   const auto *product = bytes->as<Binary>();
   if (!product || product->op != BinaryOp::Multiply)
