@@ -52,7 +52,7 @@ public:
   }
 
   Block run() {
-    if (pointers.empty() || contains<Label, Case>(function.body))
+    if (pointers.empty() || contains<Label, Switch>(function.body))
       return function.body;
     Exits exits;
     follow(function.body, {Arrangement()}, exits);
