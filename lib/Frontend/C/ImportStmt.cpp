@@ -2,6 +2,7 @@
 #include "ImportRequests.h"
 #include "ImportWrapping.h"
 #include "Importer.h"
+#include "RegionFlow.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Walk.h"
 
@@ -17,11 +18,6 @@ using llvm::isa;
 namespace {
 
 constexpr int64_t longestCaseRange = 256;
-
-bool hasJumpTarget(const clang::Stmt *stmt) {
-  return stmt && (isa<clang::LabelStmt, clang::SwitchCase>(stmt) ||
-                  llvm::any_of(stmt->children(), hasJumpTarget));
-}
 
 /// Whether `stmt` has a `break` or a `continue` outside any loop of its own.
 bool hasLoopJump(const clang::Stmt *stmt) {

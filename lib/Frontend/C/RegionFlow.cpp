@@ -46,7 +46,8 @@ public:
     bool truth = false;
     if (context && choice && !declaresInHeader(*choice) && !choice->getCond()->containsErrors() &&
         !choice->getCond()->HasSideEffects(*context) &&
-        choice->getCond()->EvaluateAsBooleanCondition(truth, *context))
+        choice->getCond()->EvaluateAsBooleanCondition(truth, *context) &&
+        !hasJumpTarget(truth ? choice->getElse() : choice->getThen()))
       return TraverseStmt(truth ? choice->getThen() : choice->getElse());
     return clang::ConstDynamicRecursiveASTVisitor::TraverseStmt(statement);
   }
@@ -240,6 +241,11 @@ template <class Kind> const Stmt *firstUnbound(const Stmt &statement) {
 }
 
 } // namespace
+
+bool hasJumpTarget(const clang::Stmt *stmt) {
+  return stmt && (llvm::isa<clang::LabelStmt, clang::SwitchCase>(stmt) ||
+                  llvm::any_of(stmt->children(), hasJumpTarget));
+}
 
 OuterNames outerNamesIn(const Stmt &statement, const clang::ASTContext &context) {
   NameFinder finder;

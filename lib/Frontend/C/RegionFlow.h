@@ -16,8 +16,11 @@ class VarDecl;
 /// What a region's statement takes from the function around it, and what it leaves there.
 namespace hmppc::frontend {
 
+/// Whether `stmt`, which may be null, holds a label or a `case`.
+bool hasJumpTarget(const clang::Stmt *stmt);
+
 /// What a statement names and does not declare, in the order of the text. Code under a condition
-/// that is constant and false is left out.
+/// that is constant and false is left out, unless a jump may reach it.
 struct OuterNames {
   std::vector<const clang::VarDecl *> variables; ///< Canonical.
   std::vector<const clang::TypedefNameDecl *> types;
