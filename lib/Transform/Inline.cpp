@@ -20,9 +20,9 @@ bool passesPointer(const Expr &expr) {
                               [](const Expr &argument) { return argument->type->isPointer(); });
 }
 
-/// Whether the function has a directive, which only the scheduler can honour.
-bool hasRequests(const Function &function) {
-  bool found = contains<Set, Mark>(function.body);
+/// Only the scheduler can honour a directive, or find room for a large variable.
+bool needsScheduler(const Function &function) {
+  bool found = contains<Set, Mark>(function.body) || analysis::declaresLargeVariable(function.body);
   walk(function.body,
        [&](const Stmt &stmt) { found |= stmt->is<For>() && !stmt->as<For>()->requests.empty(); });
   return found;
@@ -64,9 +64,8 @@ private:
       if (!call || call->callee->external)
         return expr;
       auto callee = prepared(call->callee);
-      bool isWanted = hasRequests(*callee) || analysis::declaresLargeVariable(callee->body);
       if (passesPointer(expr) || reachesExternalEffects(expr) ||
-          (isWanted && isWholeValue(expr, stmt)))
+          (needsScheduler(*callee) && isWholeValue(expr, stmt)))
         return expandCall(*callee, call->arguments, expr->location, result, ids);
       return makeExpr(expr->type, Call{callee, call->arguments}, expr->location);
     };
@@ -129,7 +128,7 @@ public:
     int64_t operations = 0;
     int64_t inlined = 0; ///< Those of them that come from helpers.
     unsigned loops = 0;  ///< Within one another.
-    bool hasRequests = false;
+    bool needsScheduler = false;
   };
 
   Extent survey(const Block &block) {
@@ -138,11 +137,10 @@ public:
       whole.operations += part.operations;
       whole.inlined += part.inlined;
       whole.loops = std::max(whole.loops, part.loops + loopsAround);
-      whole.hasRequests |= part.hasRequests;
+      whole.needsScheduler |= part.needsScheduler;
     };
     for (const Stmt &stmt : block) {
       const auto *loop = stmt->as<For>();
-      whole.hasRequests |= loop && !loop->requests.empty();
       forEachBlock(stmt, [&](const Block &inner) { include(survey(inner), loop ? 1 : 0); });
       forEachOperand(stmt, [&](const Expr &operand) {
         walk(operand, [&](const Expr &expr) { include(survey(expr), 0); });
@@ -153,9 +151,10 @@ public:
                                  limits::deepestLoops)};
       if (!refusal && whole.inlined > limits::largestExpansion)
         refusal = {stmt->location,
-                   llvm::formatv("inlining the helpers that take pointers would add more than {0} "
-                                 "operations; call them from loops, or pass values",
-                                 limits::largestExpansion)};
+                   llvm::formatv(
+                       "inlining the helpers with pointers, directives or large variables "
+                       "would add more than {0} operations; call them from loops, or pass values",
+                       limits::largestExpansion)};
       if (refusal)
         return {};
     }
@@ -169,11 +168,14 @@ private:
     const auto *call = expr->as<Call>();
     if (!call)
       return {.operations = 1};
-    if (!helpers.contains(call->callee.get()))
-      helpers.emplace(call->callee.get(), survey(call->callee->body));
+    if (!helpers.contains(call->callee.get())) {
+      Extent whole = survey(call->callee->body);
+      whole.needsScheduler |= needsScheduler(*call->callee);
+      helpers.emplace(call->callee.get(), whole);
+    }
     Extent helper = helpers.at(call->callee.get());
     helper.inlined = helper.operations;
-    bool isInlined = passesPointer(expr) || helper.hasRequests || reachesExternalEffects(expr);
+    bool isInlined = passesPointer(expr) || helper.needsScheduler || reachesExternalEffects(expr);
     return isInlined ? helper : Extent{.operations = 1};
   }
 

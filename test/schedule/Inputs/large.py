@@ -50,6 +50,22 @@ def inlined_tree(count: int) -> str:
     return codelet(EACH + f"h{count}(a + i);}}", "void h0(int *p) { *p += 1; }\n" + helpers)
 
 
+def value_tree(count: int, leaf: str) -> str:
+    helpers = "".join(
+        f"int h{k + 1}(int x) {{ int y = h{k}(x); int z = h{k}(y); return z; }}\n"
+        for k in range(count)
+    )
+    return codelet(EACH + f"a[i] = h{count}(i);}}", f"int h0(int x) {{ {leaf} }}\n" + helpers)
+
+
+def large_local_tree(count: int) -> str:
+    return value_tree(count, "int w[100000]; w[x & 7] = x; return w[x & 7];")
+
+
+def atomic_tree(count: int) -> str:
+    return value_tree(count, "\n#pragma hmppcg atomic\nx += 1; return x;")
+
+
 def definitions(count: int) -> str:
     lines = "".join(f"int d{k + 1} = d{k} / 2 + d{k} % 3;\n" for k in range(count))
     inner = "".join(f"int e{k + 1} = e{k} / 2 + e{k} % 3;\n" for k in range(count))
