@@ -57,10 +57,15 @@ void DataDirective::acquireDevices() {
 
 /// Scalars are read and written where the directive stands, so pending work on them comes first.
 void DataDirective::awaitScalars(bool isWrite) {
-  for (const Selected &selected : selection)
-    if (selected.argument && !selected.argument->parameter.is_array)
-      scheduler().waitForHost(
-          lock, at(addressOfData(selected.clauses), firstBytes(selected.elementBytes)), isWrite);
+  for (const Selected &selected : selection) {
+    const Argument *argument = selected.argument;
+    if (!argument || argument->parameter.is_array)
+      continue;
+    const Clauses &clauses = selected.clauses;
+    auto earlier = isWrite ? argument->addressToStore(clauses) : argument->addressToLoad(clauses);
+    std::byte *host = firstOf(clauses.statedAddress, earlier).value_or(nullptr);
+    scheduler().waitForHost(lock, at(host, firstBytes(selected.elementBytes)), isWrite);
+  }
 }
 
 /// With a size, it makes one if need be.
