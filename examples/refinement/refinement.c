@@ -67,7 +67,7 @@ static double solution(int i) {
 /* The digits of the error differ from one target to another, but its class does not. */
 static void report(const char *method, int n, const double *x) {
   double error = 0;
-  for (int i = 0; i < n; i++)
+  for (int i = 0; i < n && !isnan(error); i++)
     if (!(fabs(x[i] - solution(i)) <= error))
       error = fabs(x[i] - solution(i));
   printf("%s: %s accuracy\n", method, error < 1e-13 ? "double" : error < 1e-4 ? "single" : "no");
