@@ -46,11 +46,13 @@ void reportRefusal(const frontend::Codelet &codelet, const Refusal &refusal, Ses
                              subject + " stays on the host: " + refusal.reason);
 }
 
-PipelineOptions pipelineOptions(Session &session) {
+PipelineOptions pipelineOptions(Session &session, bool isForGpu) {
   PipelineOptions options = session.options.pipeline;
   options.mayReorderTerms = session.options.floatingPoint != FloatingPoint::Strict;
   options.isFast = session.options.floatingPoint == FloatingPoint::Fast;
-  options.card = schedule::cardFor(session.gpuArchitectures());
+  // Finding the card starts two processes.
+  if (isForGpu)
+    options.card = schedule::cardFor(session.gpuArchitectures());
   return options;
 }
 
@@ -103,9 +105,10 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
     return {};
   }
   std::vector<Target> targets = targetsOf(codelet, session);
+  bool isForGpu = llvm::any_of(targets, runsKernels);
   std::variant<CompiledCodelet, Refusal> result =
-      compileCodelet(std::get<ir::Function>(codelet.body), llvm::any_of(targets, runsKernels),
-                     pipelineOptions(session), session.diagnostics, llvm::outs());
+      compileCodelet(std::get<ir::Function>(codelet.body), isForGpu,
+                     pipelineOptions(session, isForGpu), session.diagnostics, llvm::outs());
   if (const auto *refusal = std::get_if<Refusal>(&result)) {
     reportRefusal(codelet, *refusal, session);
     return {};
@@ -117,7 +120,7 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
   }
   if (!checkSizes(codelet, compiled.uses, session))
     return {};
-  if (llvm::any_of(targets, runsKernels) && !compiled.prefersCpu)
+  if (isForGpu && !compiled.prefersCpu)
     warnOfPromotions(codelet, session.diagnostics);
   if (compiled.prefersCpu && !codelet.sharesBuffers) {
     std::rotate(targets.begin(), targets.end() - 1, targets.end());

@@ -17,17 +17,20 @@ const clang::FunctionDecl *definitionOf(llvm::StringRef name, clang::ASTContext 
       .find_first<clang::FunctionDecl>();
 }
 
+/// Parsed apart from the user's file, so that neither its macros nor its options reach it.
+clang::ASTContext &parsedLibrary() {
+  static const std::unique_ptr<clang::ASTUnit> unit = clang::tooling::buildASTFromCodeWithArgs(
+      libraryText, {"-std=gnu11", "-w"}, "DeviceLibrary.c");
+  return unit->getASTContext();
+}
+
 } // namespace
 
-/// Parsed apart from the user's file, so that neither its macros nor its options reach it.
 struct DeviceLibrary {
   explicit DeviceLibrary(Diagnostics &diagnostics)
-      : unit(clang::tooling::buildASTFromCodeWithArgs(libraryText, {"-std=gnu11", "-w"},
-                                                      "DeviceLibrary.c")),
-        importer(*definitionOf("library", unit->getASTContext()), unit->getASTContext(),
-                 noDirectives, diagnostics) {}
+      : importer(*definitionOf("library", parsedLibrary()), parsedLibrary(), noDirectives,
+                 diagnostics) {}
 
-  std::unique_ptr<clang::ASTUnit> unit;
   const std::vector<PlacedLoopDirective> noDirectives;
   CodeletImporter importer;
 };

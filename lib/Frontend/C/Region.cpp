@@ -91,12 +91,12 @@ public:
 
   Region run(llvm::ArrayRef<directive::Name> privates) {
     readPragmas();
+    names = outerNamesIn(*region.statement, context);
     for (const directive::Name &name : privates)
       listPrivate(name);
     checkJumps();
     llvm::append_range(region.callees, usage().callees);
 
-    names = outerNamesIn(*region.statement, context);
     // A variable that only helpers name is hidden, unless they are to share the region's own copy.
     for (const VarDecl *variable : listed)
       if (isAtFileScope(*variable) && !llvm::is_contained(names.variables, variable))
@@ -156,7 +156,7 @@ private:
   void listPrivate(const directive::Name &name) {
     std::vector<const clang::NamedDecl *> candidates(region.inScope.rbegin(),
                                                      region.inScope.rend());
-    llvm::append_range(candidates, outerNamesIn(*region.statement, context).variables);
+    llvm::append_range(candidates, names.variables);
     llvm::append_range(candidates, lookUpAround(*region.function, name.text));
     auto found = llvm::find_if(candidates, [&](const clang::NamedDecl *candidate) {
       return candidate->getNameAsString() == name.text && !isa<clang::TagDecl>(candidate);
