@@ -22,12 +22,6 @@ constexpr unsigned largestDefinition = 100;
 constexpr size_t mostGuards = 24;
 constexpr unsigned deepestCall = 2;
 
-unsigned sizeOf(const Expr &expr) {
-  unsigned size = 0;
-  walk(expr, [&](const Expr &) { ++size; });
-  return size;
-}
-
 /// The condition under which none of the jumps among the branches of `block` is taken.
 Expr reachesEnd(const Block &block) {
   std::vector<Expr> conditions;
@@ -56,7 +50,7 @@ Expr valueOf(const Call &call) {
     else if (const auto *declaration = stmt->as<Declare>())
       value = declaration->value;
     value = value && value->type->isInteger() ? substitute(value, values) : nullptr;
-    if (!value || sizeOf(value) > largestDefinition)
+    if (!value || nodeCount(value) > largestDefinition)
       return nullptr;
     if (stmt->is<Return>())
       return value;
@@ -180,7 +174,7 @@ private:
     if (!declaration.value || written.contains(variable) || !variable->type->isInteger())
       return;
     Expr value = resolve(declaration.value);
-    definitions[variable] = sizeOf(value) <= largestDefinition ? value : unknown(variable->type);
+    definitions[variable] = nodeCount(value) <= largestDefinition ? value : unknown(variable->type);
   }
 
   void enter(const For &loop) {

@@ -127,14 +127,6 @@ private:
     return nullptr;
   }
 
-  static std::pair<Variable, Expr> definitionIn(const Stmt &stmt) {
-    if (const auto *declaration = stmt->as<Declare>())
-      return {declaration->variable, declaration->value};
-    if (const auto *store = stmt->as<Assign>())
-      return {referencedVariable(store->place), store->value};
-    return {};
-  }
-
   void set(const Variable &variable, const Expr &value) {
     bool isFollowed = (variable->type->isInteger() || variable->type->isPointer()) &&
                       !changes.addressTaken.contains(variable);

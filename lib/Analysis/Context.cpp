@@ -12,9 +12,7 @@ using namespace ir;
 bool Context::isStable(const Expr &expr) const {
   // Chains of definitions might otherwise double an expression at each link.
   constexpr unsigned mostOperations = 200;
-  unsigned operations = 0;
-  walk(expr, [&](const Expr &) { ++operations; });
-  return operations <= mostOperations && !readsThroughPointer(expr) &&
+  return nodeCount(expr) <= mostOperations && !readsThroughPointer(expr) &&
          llvm::all_of(freeVariables(expr), [&](const Variable &used) {
            return pointers->isParameter(used) || llvm::is_contained(enclosingCounters, used);
          });

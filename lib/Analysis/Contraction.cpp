@@ -130,10 +130,8 @@ private:
       if (!declaration || !declaration->value || !isNumber(declaration->variable->type))
         return false;
       Expr value = substitute(declaration->value, values);
-      unsigned size = 0;
-      walk(value, [&](const Expr &) { ++size; });
       if (changing.contains(declaration->variable) || mentionsAny(value, changing) ||
-          mentionsAny(value, locals) || size > largestForwardedValue)
+          mentionsAny(value, locals) || nodeCount(value) > largestForwardedValue)
         return false;
       values[declaration->variable] = value;
       return true;

@@ -201,11 +201,9 @@ private:
   Expr atStart(const Expr &expr) const {
     constexpr unsigned largest = 200;
     Expr value = substitute(expr, definitions);
-    unsigned size = 0;
-    walk(value, [&](const Expr &) { ++size; });
     bool changes = llvm::any_of(pointsTo.objectsRead({makeStmt(If{value})}),
                                 [&](const Variable &object) { return written.contains(object); });
-    return size > largest || changes || mentionsAny(value, local) ? nullptr : value;
+    return nodeCount(value) > largest || changes || mentionsAny(value, local) ? nullptr : value;
   }
 
   const PointsTo &pointsTo;

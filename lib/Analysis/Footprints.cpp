@@ -27,10 +27,7 @@ void addOnce(std::vector<Expr> &list, const Expr &expr) {
 }
 
 bool isSmall(const Span &span) {
-  unsigned size = 0;
-  for (const Expr &expr : {span.condition, span.first, span.last})
-    walk(expr, [&](const Expr &) { ++size; });
-  return size <= largestSpan;
+  return nodeCount(span.condition) + nodeCount(span.first) + nodeCount(span.last) <= largestSpan;
 }
 
 /// `!(a || b)` gives `!a` and `!b`, of which one may be over counters and the other over data.

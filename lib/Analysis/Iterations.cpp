@@ -29,12 +29,6 @@ bool isOverIntegers(const Expr &expr) {
   return result;
 }
 
-unsigned sizeOf(const Expr &expr) {
-  unsigned size = 0;
-  walk(expr, [&](const Expr &part) { size += !part->is<Convert>(); });
-  return size;
-}
-
 } // namespace
 
 Polynomial productOf(llvm::ArrayRef<Expr> factors, int64_t coefficient) {
@@ -52,7 +46,7 @@ Expr tidy(const Expr &expr) {
     return divides && constantValue(node->left) == 0 ? node->left : part;
   }));
   Expr expanded = Polynomial::of(plain).toExpr(longType());
-  return sizeOf(expanded) <= sizeOf(plain) ? expanded : plain;
+  return operationCount(expanded) <= operationCount(plain) ? expanded : plain;
 }
 
 bool Iterations::varies(const Expr &expr) const {

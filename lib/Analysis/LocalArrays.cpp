@@ -39,7 +39,7 @@ Variable findUnboundedArray(const Stmt &loop) {
 
 bool mayBeParallel(const Stmt &stmt, const Variable &array, const Context &context) {
   const For &loop = loopOf(stmt);
-  if (findRequest<request::Parallel>(loop) || findRequest<request::Gridify>(loop))
+  if (claimsParallel(loop))
     return true;
   VariableSet ignored = assignedVariables(loop.body);
   std::erase_if(ignored, [](const Variable &variable) { return isAggregate(variable->type); });

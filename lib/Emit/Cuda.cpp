@@ -2,6 +2,7 @@
 #include "SourcePrinter.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/External.h"
+#include "hmppc/Support/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -115,7 +116,7 @@ private:
         const Type &row = parameter.variable->type->element;
         const Expr rows =
             constant(parameter.constantBytes / static_cast<int64_t>(*constantBytes(row)));
-        out.line("__align__(" + std::to_string(constantAlignment) + ") " +
+        out.line("__align__(" + std::to_string(limits::constantAlignment) + ") " +
                  declarator(arrayOf(row, rows), name) + ";");
       }
       out.outdent();

@@ -5,9 +5,6 @@
 
 namespace hmppc::emit {
 
-/// Of each array in constant memory, in bytes.
-constexpr long constantAlignment = 16;
-
 /// The instructions that CUDA C++ reaches only through PTX or a header. The emulator has its own.
 enum class Builtin {
   GridBarrier,

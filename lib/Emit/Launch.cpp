@@ -2,6 +2,7 @@
 #include "HostPrinter.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/Support/Diagnostics.h"
+#include "hmppc/Support/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -122,7 +123,7 @@ private:
                           nameOf(parameter.variable), bufferBytes({position, true}).text,
                           bufferBytes({position, false}).text}) +
           "}");
-      offset += llvm::alignTo(parameter.constantBytes, constantAlignment);
+      offset += llvm::alignTo(parameter.constantBytes, limits::constantAlignment);
     }
     return constants;
   }

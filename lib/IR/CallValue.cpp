@@ -37,15 +37,7 @@ private:
   }
 
   static bool define(const Stmt &stmt, Substitution &values) {
-    Variable variable;
-    Expr value;
-    if (const auto *declaration = stmt->as<Declare>()) {
-      variable = declaration->variable;
-      value = declaration->value;
-    } else if (const auto *store = stmt->as<Assign>()) {
-      variable = referencedVariable(store->place);
-      value = store->value;
-    }
+    auto [variable, value] = definitionIn(stmt);
     if (!variable || !isScalar(variable->type))
       return false;
     if (!value)
@@ -68,9 +60,7 @@ private:
     if (!isKnown)
       return nullptr;
     Expr value = substitute(expr, values);
-    unsigned size = 0;
-    walk(value, [&](const Expr &) { ++size; });
-    return size <= largestValue ? value : nullptr;
+    return nodeCount(value) <= largestValue ? value : nullptr;
   }
 
   int statementsLeft = mostStatements;

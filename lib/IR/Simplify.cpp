@@ -77,12 +77,6 @@ std::optional<int64_t> fold(BinaryOp op, const Type &type, int64_t leftBits, int
   return std::nullopt;
 }
 
-unsigned operationCount(const Expr &root) {
-  unsigned count = 0;
-  walk(root, [&](const Expr &expr) { count += expr->is<Convert>() ? 0 : 1; });
-  return count;
-}
-
 Expr simplifySum(const Expr &expr) {
   if (!expr->type->isInteger() || !expr->type->isSigned)
     return expr;

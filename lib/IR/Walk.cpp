@@ -262,6 +262,26 @@ bool hasMark(const Block &block, Mark::Kind kind) {
   return any<Mark>(block, [&](const Mark &mark) { return mark.kind == kind; });
 }
 
+unsigned nodeCount(const Expr &expr) {
+  unsigned count = 0;
+  walk(expr, [&](const Expr &) { ++count; });
+  return count;
+}
+
+unsigned operationCount(const Expr &expr) {
+  unsigned count = 0;
+  walk(expr, [&](const Expr &part) { count += part->is<Convert>() ? 0 : 1; });
+  return count;
+}
+
+std::pair<Variable, Expr> definitionIn(const Stmt &stmt) {
+  if (const auto *declaration = stmt->as<Declare>())
+    return {declaration->variable, declaration->value};
+  if (const auto *store = stmt->as<Assign>())
+    return {referencedVariable(store->place), store->value};
+  return {};
+}
+
 bool hasAtomic(const Block &block) {
   return any<Assign>(block, [](const Assign &store) { return store.atomic.has_value(); });
 }

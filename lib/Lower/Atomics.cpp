@@ -95,10 +95,7 @@ public:
                  Target target)
       : pointsTo(std::move(pointsTo)), target(target) {
     this->pointsTo.learn(body);
-    walk(body, [&](const Stmt &stmt) {
-      if (const auto *declaration = stmt->as<Declare>())
-        own.insert(declaration->variable);
-    });
+    own = analysis::declaredVariables(body);
     for (const Reduction &reduction : plan.reductions)
       own.insert(reduction.variable);
   }

@@ -69,10 +69,7 @@ Block Filler::advance(const For &loop, int64_t stages, const std::vector<Window>
 }
 
 Expr stageOf(const For &loop, int64_t stages) {
-  Expr counter = convert(reference(loop.counter), longType());
-  Expr distance = loop.step > 0 ? subtract(counter, loop.begin) : subtract(loop.begin, counter);
-  return simplify(
-      convertExactly(remainder(divide(distance, std::abs(loop.step)), stages), intType()));
+  return simplify(convertExactly(remainder(iterationNumber(loop), stages), intType()));
 }
 
 } // namespace hmppc::lower

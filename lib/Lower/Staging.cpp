@@ -7,6 +7,7 @@
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Print.h"
 #include "hmppc/IR/Simplify.h"
+#include "hmppc/Support/Limits.h"
 #include "hmppc/Transform/Rewrites.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -21,7 +22,6 @@ using namespace ir;
 namespace {
 
 constexpr uint64_t sharedBytesPerBlock = uint64_t{48} * 1024;
-constexpr uint64_t sharedAlignment = 16;
 
 class Stager {
 public:
@@ -32,7 +32,7 @@ public:
         written(context.pointsTo.objectsWritten(body)) {
     for (const Reduction &reduction : plan.reductions)
       usedBytes += llvm::alignTo(threadsPerBlock(axes) * *constantBytes(reduction.variable->type),
-                                 sharedAlignment);
+                                 limits::sharedAlignment);
     for (const GridAxis &axis : axes) {
       Expr block = reference(makeVariable("block", longType()));
       facts.push_back(lessEqual(constant(0), block));
@@ -128,7 +128,7 @@ private:
       for (const auto &[box, extents] :
            layOutCache(inside.readsOf(array, loop.body, true), axes.back().loop.counter))
         bytes += llvm::alignTo(sharedBytes(innermostElement(array->type), extents) * stages,
-                               sharedAlignment);
+                               limits::sharedAlignment);
     });
     const schedule::InnerPlan *inner = context.schedule.innerPlanOf(stmt);
     std::string fault;
@@ -186,7 +186,7 @@ private:
                            bytes, sharedBytesPerBlock - usedBytes));
       return nullptr;
     }
-    usedBytes += llvm::alignTo(bytes, sharedAlignment);
+    usedBytes += llvm::alignTo(bytes, limits::sharedAlignment);
     Variable shared = makeVariable(name, type, location);
     declarations.push_back(makeStmt(Declare{shared, nullptr, Storage::Shared}, location));
     context.diagnostics.explain(

@@ -26,10 +26,7 @@ class TeamFinder {
 public:
   explicit TeamFinder(const OpenNest &nest)
       : nest(nest), around(nest.axes), perColumn{loopOf(nest.axes.back()).counter} {
-    walk(nest.body(), [&](const Stmt &stmt) {
-      if (const auto *declaration = stmt->as<Declare>())
-        locals.insert(declaration->variable);
-    });
+    locals = analysis::declaredVariables(nest.body());
     perColumn.insert(locals.begin(), locals.end());
   }
 

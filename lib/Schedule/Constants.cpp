@@ -4,6 +4,7 @@
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Print.h"
 #include "hmppc/IR/Simplify.h"
+#include "hmppc/Support/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -17,7 +18,6 @@ namespace {
 
 /// Of a card's 64 KiB, nvcc needs some for constants of its own.
 constexpr int64_t mostConstantBytes = int64_t{60} * 1024;
-constexpr int64_t constantAlignment = 16;
 
 /// How many bytes from the parameter's address on hold all that is read, if that is a constant.
 std::optional<int64_t> bytesRead(const ParameterUse &use) {
@@ -83,7 +83,7 @@ private:
     if (bytes > uint64_t(left))
       return llvm::formatv("'{0}' needs {1} bytes of constant memory, and {2} are left",
                            array->name, bytes, left);
-    left -= static_cast<int64_t>(llvm::alignTo(bytes, constantAlignment));
+    left -= static_cast<int64_t>(llvm::alignTo(bytes, limits::constantAlignment));
     plan.bytes[array] = static_cast<int64_t>(bytes);
     if (!read) {
       auto bound = [&](bool isStart) {

@@ -1,4 +1,5 @@
 #include "hmppc/Schedule/Cooperation.h"
+#include "hmppc/Support/Limits.h"
 
 #include "hmppc/Analysis/Cooperation.h"
 #include "hmppc/IR/Build.h"
@@ -18,7 +19,6 @@ namespace {
 
 /// The driver sets this much aside for every thread that the card can hold.
 constexpr uint64_t mostBytesForCopies = 8192;
-constexpr uint64_t sharedAlignment = 16;
 
 /// Whether the first statement to use `shared` only stores to it. If not, it expects a value that
 /// no block has.
@@ -284,10 +284,10 @@ private:
       threads *= axis.threads;
     // The vote on a gate takes a word.
     uint64_t left =
-        options.card.sharedBytesPerBlock - (hasBarrierInBranch(body) ? sharedAlignment : 0);
+        options.card.sharedBytesPerBlock - (hasBarrierInBranch(body) ? limits::sharedAlignment : 0);
     for (const Reduction &reduction : nest.reductions)
-      left -= std::min(
-          left, llvm::alignTo(threads * *constantBytes(reduction.variable->type), sharedAlignment));
+      left -= std::min(left, llvm::alignTo(threads * *constantBytes(reduction.variable->type),
+                                           limits::sharedAlignment));
     uint64_t used = 0;
     for (const Variable &shared : analysis::perBlockVariables(body)) {
       uint64_t bytes = *constantBytes(shared->type->element);
@@ -295,7 +295,7 @@ private:
         refuse(shared->location, "grid shared",
                llvm::formatv("'{0}' needs {1} bytes of shared memory, and a block has {2} left",
                              shared->name, bytes, left - used));
-      used += llvm::alignTo(bytes, sharedAlignment);
+      used += llvm::alignTo(bytes, limits::sharedAlignment);
       if (!isStoredFirst(body, shared, pointsTo))
         refuse(shared->location, "grid shared",
                "the nest reads '" + shared->name +

@@ -37,8 +37,7 @@ int64_t sizeOf(const Block &block, bool isUnrolled) {
   int64_t size = 0;
   for (const Stmt &stmt : block) {
     int64_t copies = isUnrolled && stmt->is<For>() ? copiesOf(loopOf(stmt)) : 1;
-    forEachOperand(stmt,
-                   [&](const Expr &operand) { walk(operand, [&](const Expr &) { ++size; }); });
+    forEachOperand(stmt, [&](const Expr &operand) { size += nodeCount(operand); });
     forEachBlock(stmt,
                  [&](const Block &inner) { size += product(copies, sizeOf(inner, isUnrolled)); });
   }

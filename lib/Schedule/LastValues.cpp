@@ -69,8 +69,7 @@ Block reduceIn(const Block &block, const Context &context, const Draft &draft, b
         after.clear();
       }
     }
-    bool isThreaded = hasThreads || findRequest<request::Parallel>(loopOf(stmt)) ||
-                      findRequest<request::Gridify>(loopOf(stmt)) ||
+    bool isThreaded = hasThreads || claimsParallel(loopOf(stmt)) ||
                       (!isShort(loopOf(stmt)) && isParallel(stmt, here, draft));
     result.push_back(
         withBody(stmt, reduceIn(loopOf(stmt).body, here.inside(loopOf(stmt)), draft, isThreaded)));

@@ -27,15 +27,6 @@ bool merge(Arrangements &known, const Arrangements &more) {
   return known.size() > count;
 }
 
-/// The variable that a statement sets by name, and its value.
-std::pair<Variable, Expr> definitionIn(const Stmt &stmt) {
-  if (const auto *declaration = stmt->as<Declare>())
-    return {declaration->variable, declaration->value};
-  if (const auto *store = stmt->as<Assign>())
-    return {referencedVariable(store->place), store->value};
-  return {};
-}
-
 /// Follows the pointers that only ever hold one of a few fixed addresses.
 class BufferNamer {
 public:

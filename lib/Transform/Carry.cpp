@@ -24,12 +24,6 @@ namespace {
 constexpr int mostChoicesInUpdate = 4;
 constexpr unsigned largestForwardedValue = 60;
 
-unsigned sizeOf(const Expr &value) {
-  unsigned size = 0;
-  walk(value, [&](const Expr &) { ++size; });
-  return size;
-}
-
 bool isAt(const Expr &expr, const Element &wanted) {
   auto element = analysis::elementAt(expr);
   return element && element->array == wanted.array && element->offset == wanted.offset;
@@ -406,7 +400,7 @@ private:
     const Expr &value = declaration->value;
     bool mayName = value->type->isInteger() || value->is<AddressOf>();
     return mayName && !analysis::mayTrap(value) && analysis::mentionsAny(value, carried) &&
-           sizeOf(value) <= largestForwardedValue;
+           nodeCount(value) <= largestForwardedValue;
   }
 
   /// `next = s + x; ...; s = next;`   =>   `...; s = s + x;`
@@ -440,7 +434,7 @@ private:
         changing.contains(declaration->variable) || hasAtomic(body))
       return;
     Expr value = substitute(declaration->value, values);
-    if (analysis::mentionsAny(value, carried) && sizeOf(value) <= largestForwardedValue)
+    if (analysis::mentionsAny(value, carried) && nodeCount(value) <= largestForwardedValue)
       values[declaration->variable] = value;
   }
 

@@ -277,8 +277,7 @@ void claimParallel(Function &function, const std::set<LoopId> &independent, bool
   function.body = rewriteStmts(function.body, [&](const Stmt &stmt) -> Block {
     const auto *loop = stmt->as<For>();
     if (!loop || !independent.contains(loop->id) || !named.contains(loop->counter->name) ||
-        !analysis::cooperates(loop->body) || findRequest<request::Parallel>(*loop) ||
-        findRequest<request::Gridify>(*loop))
+        !analysis::cooperates(loop->body) || claimsParallel(*loop))
       return {stmt};
     return {changeLoop(stmt, [&](For &claimed) {
       request::Parallel clauses{analysis::findReductions({stmt}, mayReorderTerms)};

@@ -83,11 +83,6 @@ Expr rankIn(const Band &band) {
   return convert(simplify(add(number, 1)), keyType());
 }
 
-request::Parallel *clausesOf(Request &request) {
-  auto *grid = std::get_if<request::Gridify>(&request.what);
-  return grid ? &grid->clauses : std::get_if<request::Parallel>(&request.what);
-}
-
 /// Whether the statements before a loop are seen to leave 0 or 1 in `variable`.
 bool holdsTruthValue(const Block &before, const Variable &variable) {
   for (const Stmt &stmt : llvm::reverse(before)) {
@@ -134,7 +129,7 @@ Stmt notingUpdates(const Stmt &loop, const Variable &total, Block &before, Block
                           return {stmt};
                         return {changeLoop(stmt, [&](For &each) {
                           for (Request &request : each.requests)
-                            if (auto *clauses = clausesOf(request);
+                            if (auto *clauses = request.parallelClauses();
                                 clauses && llvm::any_of(clauses->reductions, isOfTotal))
                               clauses->reductions.push_back({ReduceOp::BitOr, updated});
                         })};
@@ -147,7 +142,7 @@ std::vector<Variable> logicalTotals(const Stmt &loop) {
   std::vector<Variable> totals;
   walk({loop}, [&](const Stmt &stmt) {
     for (Request request : stmt->is<For>() ? loopOf(stmt).requests : std::vector<Request>()) {
-      const request::Parallel *clauses = clausesOf(request);
+      const request::Parallel *clauses = request.parallelClauses();
       for (const Reduction &reduction : clauses ? clauses->reductions : std::vector<Reduction>()) {
         const Variable &total = reduction.variable;
         if ((reduction.op == ReduceOp::And || reduction.op == ReduceOp::Or) &&

@@ -38,8 +38,7 @@ Block place(const Block &block, const std::set<LoopId> &independent) {
     const auto *loop = stmt->as<For>();
     bool isKernel = loop && !findRequest<request::NoParallel>(*loop) &&
                     !holdsCall(loop->body, /*isNative=*/false) &&
-                    (independent.contains(loop->id) || findRequest<request::Parallel>(*loop) ||
-                     findRequest<request::Gridify>(*loop));
+                    (independent.contains(loop->id) || claimsParallel(*loop));
     result.push_back(mapBlocks(stmt, [&](const Block &inner) {
       return isKernel ? rewriteStmts(inner, asDeviceCall) : place(inner, independent);
     }));

@@ -17,14 +17,9 @@ using analysis::VariableSet;
 
 namespace {
 
-const request::Parallel *parallelClauses(const Request &request) {
-  const auto *gridify = request.as<request::Gridify>();
-  return gridify ? &gridify->clauses : request.as<request::Parallel>();
-}
-
 bool isListedPrivate(const For &loop, const Variable &variable) {
   return llvm::any_of(loop.requests, [&](const Request &request) {
-    const auto *clauses = parallelClauses(request);
+    const auto *clauses = request.parallelClauses();
     return clauses && llvm::is_contained(clauses->privates, variable);
   });
 }
@@ -187,7 +182,7 @@ private:
   /// No value can reach a parallel loop's iteration if that loop alone ever touches the variable.
   bool isTrusted(const Stmt &stmt) const {
     const For &loop = loopOf(stmt);
-    bool isSoleParallelUser = stmt == onlyUser && llvm::any_of(loop.requests, parallelClauses);
+    bool isSoleParallelUser = stmt == onlyUser && claimsParallel(loop);
     return !isInitialised && (isSoleParallelUser || isListedPrivate(loop, variable)) &&
            isFirstWritten(loop.body, variable);
   }

@@ -157,8 +157,7 @@ private:
 
   void separateClauses(For &loop) const {
     for (Request &request : loop.requests) {
-      auto *grid = std::get_if<request::Gridify>(&request.what);
-      auto *clauses = grid ? &grid->clauses : std::get_if<request::Parallel>(&request.what);
+      auto *clauses = request.parallelClauses();
       if (!clauses)
         continue;
       request::Parallel result;

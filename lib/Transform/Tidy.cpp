@@ -29,10 +29,8 @@ Block forward(const Block &block, Substitution values, const VariableSet &changi
     const auto *declaration = stmt->as<Declare>();
     if (declaration && declaration->value && declaration->variable->type->isInteger() &&
         !changing.contains(declaration->variable)) {
-      unsigned size = 0;
-      walk(declaration->value, [&](const Expr &) { ++size; });
-      if (size <= largestForwardedValue && !analysis::mayTrap(declaration->value) &&
-          !mentionsAny(declaration->value, changing)) {
+      if (nodeCount(declaration->value) <= largestForwardedValue &&
+          !analysis::mayTrap(declaration->value) && !mentionsAny(declaration->value, changing)) {
         values[declaration->variable] = declaration->value;
         continue;
       }
@@ -115,11 +113,7 @@ Block withBranchesInLine(const Block &block) {
 std::vector<Expr> storesNotMovedBy(VariableSet moving, const Block &statements, const For &loop,
                                    const Context &context) {
   moving.insert(loop.counter);
-  VariableSet own;
-  walk(loop.body, [&](const Stmt &stmt) {
-    if (const auto *declaration = stmt->as<Declare>())
-      own.insert(declaration->variable);
-  });
+  VariableSet own = analysis::declaredVariables(loop.body);
   moving.insert(own.begin(), own.end());
   std::vector<Expr> places;
   for (const Stmt &stmt : statements) {

@@ -52,4 +52,8 @@ template <class Kind> const Request *findRequest(const For &loop) {
   return nullptr;
 }
 
+inline bool claimsParallel(const For &loop) {
+  return findRequest<request::Parallel>(loop) || findRequest<request::Gridify>(loop);
+}
+
 } // namespace hmppc::ir

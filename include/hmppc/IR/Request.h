@@ -121,6 +121,16 @@ struct Request {
       what;
 
   template <class Kind> const Kind *as() const { return std::get_if<Kind>(&what); }
+
+  /// Those of a `parallel` or a `gridify`; otherwise null.
+  const request::Parallel *parallelClauses() const {
+    const auto *grid = as<request::Gridify>();
+    return grid ? &grid->clauses : as<request::Parallel>();
+  }
+  request::Parallel *parallelClauses() {
+    auto *grid = std::get_if<request::Gridify>(&what);
+    return grid ? &grid->clauses : std::get_if<request::Parallel>(&what);
+  }
 };
 
 } // namespace hmppc::ir

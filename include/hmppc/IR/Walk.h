@@ -43,6 +43,13 @@ bool hasBarrier(const Block &block, Barrier::Scope scope);
 bool hasMark(const Block &block, Mark::Kind kind);
 bool hasAtomic(const Block &block);
 
+unsigned nodeCount(const Expr &expr);
+/// The same, less the conversions.
+unsigned operationCount(const Expr &expr);
+
+/// The variable that a statement sets by name, and its value.
+std::pair<Variable, Expr> definitionIn(const Stmt &stmt);
+
 bool sameExpr(const Expr &left, const Expr &right);
 bool mentions(const Expr &expr, const Variable &variable);
 bool mentions(const Block &block, const Variable &variable);

@@ -18,4 +18,8 @@ constexpr int64_t mostCopies = 1024;
 /// Operations that inlining may add to a codelet, and that unrolling may make of a nest.
 constexpr int64_t largestExpansion = 500'000;
 
+/// Of each array in shared and in constant memory. Budgets and layouts must agree on these.
+constexpr uint64_t sharedAlignment = 16;
+constexpr uint64_t constantAlignment = 16;
+
 } // namespace hmppc::limits

@@ -140,11 +140,6 @@ std::string productOf(const SizeFormula &size) {
   return multiply(factorsOf(size), size.rows);
 }
 
-std::optional<std::string> productOf(const SizeFormula &size, FormalValues valueOf) {
-  std::optional<SizeFormula> known = withValues(size, valueOf);
-  return known ? std::optional(productOf(*known)) : std::nullopt;
-}
-
 std::string constantProductOf(const SizeFormula &size) {
   return multiply(constantFactorsOf(size), size.rows);
 }

@@ -54,9 +54,6 @@ std::string widened(llvm::ArrayRef<directive::Token> expression);
 /// The product of the extents as a `long`; a negative extent counts as zero.
 std::string productOf(const SizeFormula &size);
 
-/// The same, with `valueOf` in place of each formal. Nothing if one of these has no value.
-std::optional<std::string> productOf(const SizeFormula &size, FormalValues valueOf);
-
 /// The same as a constant expression, for extents that are constant.
 std::string constantProductOf(const SizeFormula &size);
 

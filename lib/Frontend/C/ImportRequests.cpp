@@ -383,8 +383,7 @@ void dropPrivateCounters(Function &function) {
       return {stmt};
     For loop = *stmt->as<For>();
     for (Request &request : loop.requests) {
-      auto *grid = std::get_if<request::Gridify>(&request.what);
-      if (auto *clauses = grid ? &grid->clauses : std::get_if<request::Parallel>(&request.what))
+      if (auto *clauses = request.parallelClauses())
         llvm::erase_if(clauses->privates, [&](const Variable &v) { return !declared.contains(v); });
     }
     return {makeStmt(std::move(loop), stmt->location)};
