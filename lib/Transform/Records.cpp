@@ -165,7 +165,7 @@ private:
         llvm::append_range(result.privates, variablesFor(variable));
       for (const Reduction &reduction : clauses->reductions)
         for (const Variable &part : variablesFor(reduction.variable))
-          result.reductions.push_back({reduction.op, part});
+          result.reductions.push_back({reduction.op, part, reduction.isCompensated});
       *clauses = std::move(result);
     }
   }
