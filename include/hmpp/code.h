@@ -48,6 +48,8 @@ typedef struct hmpprt_version {
   hmpprt_entry *entry;
   /* CUDA: a fatbin. Emulator: the object that HMPP_EMULATOR_MODULE defines. CPU: null. */
   const void *module;
+  /* CUDA: the kernels that the entry may launch, then a null. They are loaded with the module. */
+  const hmpprt_kernel *const *kernels;
 } hmpprt_version;
 
 /* The versions of one codelet, in the order to try them. */

@@ -5,6 +5,7 @@
 #include "hmppc/Support/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace hmppc::emit {
@@ -71,12 +72,32 @@ private:
   std::string version(const CodeletCode &codelet, Target target) const {
     const std::string gpuEntry = codelet.symbol + "_gpu";
     if (target == Target::Cpu)
-      return commaSeparated({"HMPPRT_CPU", cpuEntryName(codelet), "0"});
+      return commaSeparated({"HMPPRT_CPU", cpuEntryName(codelet), "0", "0"});
     if (target == Target::Cuda && codelet.gpuEntry)
-      return commaSeparated({"HMPPRT_CUDA", gpuEntry, fatbinName()});
+      return commaSeparated({"HMPPRT_CUDA", gpuEntry, fatbinName(), codelet.symbol + "_kernels"});
     if (target == Target::Emulator && codelet.gpuEntry)
-      return commaSeparated({"HMPPRT_EMULATOR", gpuEntry, "&" + emulatorModuleName(unit)});
+      return commaSeparated({"HMPPRT_EMULATOR", gpuEntry, "&" + emulatorModuleName(unit), "0"});
     internalError("there is no code for target '" + hmppc::nameOf(target) + "'");
+  }
+
+  const std::string &launchedName(const Launch &launch) const {
+    auto isIt = [&](const NamedKernel &kernel) { return kernel.function == launch.kernel; };
+    return llvm::find_if(kernels, isIt)->name;
+  }
+
+  void printKernelList(const CodeletCode &codelet) {
+    llvm::SetVector<llvm::StringRef> names;
+    walk(codelet.gpuEntry->body, [&](const Stmt &stmt) {
+      if (const auto *launch = stmt->as<Launch>())
+        names.insert(launchedName(*launch));
+    });
+    std::vector<std::string> addresses;
+    for (llvm::StringRef name : names)
+      addresses.push_back("&" + name.str());
+    addresses.emplace_back("0");
+    out.line("static const hmpprt_kernel *const " + codelet.symbol + "_kernels[] = {" +
+             commaSeparated(addresses) + "};");
+    out.blankLine();
   }
 
   void printCodelet(const CodeletCode &codelet) {
@@ -85,6 +106,8 @@ private:
       mayRunOnCard = llvm::is_contained(codelet.targets, Target::Cuda);
       printHelpers(codelet.gpuEntry->body);
       printEntry(*codelet.gpuEntry, "", codelet.symbol + "_gpu");
+      if (mayRunOnCard)
+        printKernelList(codelet);
     }
     const std::string versions = codelet.symbol + "_versions";
     out.line(hidden + std::string(" hmpprt_entry ") + cpuEntryName(codelet) + ";");
@@ -129,13 +152,11 @@ private:
   }
 
   void printLaunch(const Launch &launch) {
-    const auto kernel = llvm::find_if(
-        kernels, [&](const NamedKernel &other) { return other.function == launch.kernel; });
     std::vector<std::string> addresses = constantsOf(*launch.kernel);
     for (auto [parameter, argument] : llvm::zip(launch.kernel->parameters, launch.arguments))
       if (parameter.constantBytes == 0)
         addresses.push_back(addressOfValue(argument));
-    std::vector<std::string> values = {run, "&" + kernel->name};
+    std::vector<std::string> values = {run, "&" + launchedName(launch)};
     for (const Expr &extent : launch.blocks)
       values.push_back(assigned(extent));
     values.push_back(addresses.empty() ? "0" : "(void *[]){" + commaSeparated(addresses) + "}");

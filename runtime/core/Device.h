@@ -76,9 +76,9 @@ public:
   /// Returns the pool's idle memory to the system, for the program's own use.
   virtual void trim() {}
 
-  /// Throws if the device cannot run this module of an `hmpprt_version`. `launch` would find that
-  /// out too, but only after the uploads.
-  virtual void load(const void * /*module*/) {}
+  /// Throws if the device cannot run this version. `launch` would find that out too, but only
+  /// after the uploads.
+  virtual void load(const hmpprt_version & /*version*/) {}
 
   /// Slow, so the core keeps its queues.
   virtual std::unique_ptr<Queue> openQueue() = 0;

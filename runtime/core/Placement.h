@@ -27,7 +27,7 @@ struct Placement {
       const hmpprt_version &current = version(position);
       try {
         Device &device = findDevice(current.target, card);
-        device.load(current.module);
+        device.load(current);
         step(device, current);
         return;
       } catch (const DeviceError &error) {

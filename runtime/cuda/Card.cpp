@@ -30,6 +30,17 @@ Module Card::load(const void *image) {
   return modules[image] = module;
 }
 
+void Card::load(const hmpprt_version &version) {
+  if (std::lock_guard lock(moduleMutex); loadedVersions.contains(&version))
+    return;
+  InContext inside(context);
+  load(version.module);
+  for (const hmpprt_kernel *const *kernel = version.kernels; kernel && *kernel; ++kernel)
+    function(version.module, (*kernel)->name);
+  std::lock_guard lock(moduleMutex);
+  loadedVersions.insert(&version);
+}
+
 Function Card::function(const void *image, const char *name) {
   Module module = load(image);
   std::lock_guard lock(moduleMutex);

@@ -2,9 +2,11 @@
 
 #include "core/Pool.h"
 #include "cuda/Driver.h"
+#include "hmpp/code.h"
 
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace hmpprt::cuda {
 
@@ -34,8 +36,9 @@ public:
   Card(Context context, Facts facts)
       : context(context), facts(facts), pool(*this, facts.memoryBytes) {}
 
+  /// The driver would otherwise load each kernel at its first launch.
+  void load(const hmpprt_version &version);
   /// `image` is a fatbin or PTX.
-  Module load(const void *image);
   Function function(const void *image, const char *name);
   ConstantMemory &constants(const void *image);
 
@@ -53,11 +56,13 @@ public:
   Pool pool;
 
 private:
+  Module load(const void *image);
   void *obtain(std::size_t bytes) override;
   void giveBack(void *address) override;
 
   std::mutex moduleMutex;
   std::map<const void *, Module> modules;
+  std::set<const hmpprt_version *> loadedVersions;
   std::map<const void *, ConstantMemory> constantMemories;
   /// By the address of the name, which is a literal.
   std::map<std::pair<const void *, const char *>, Function> functions;

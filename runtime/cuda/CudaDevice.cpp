@@ -171,7 +171,7 @@ public:
 
   void trim() override { card.pool.trim(); }
 
-  void load(const void *module) override { card.load(module); }
+  void load(const hmpprt_version &version) override { card.load(version); }
 
   std::unique_ptr<Queue> openQueue() override { return std::make_unique<CudaQueue>(card); }
 

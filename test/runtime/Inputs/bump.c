@@ -59,7 +59,8 @@ static void describe(void *const *values, hmpprt_extent *extents) {
 }
 
 static const mock_module module = {"bump_1", kernel_thread};
-static const hmpprt_version versions[] = {{HMPPRT_CUDA, gpu_entry, &module},
+static const hmpprt_kernel *const kernels[] = {&kernel, NULL};
+static const hmpprt_version versions[] = {{HMPPRT_CUDA, gpu_entry, &module, kernels},
                                           {HMPPRT_CPU, cpu_entry, 0}};
 static const hmpprt_code code = {2, versions};
 static const hmpprt_parameter parameters[] = {
@@ -118,6 +119,8 @@ int main(int argc, char **argv) {
   } else if (strcmp(argv[1], "many") == 0) {
     for (int i = 0; i < 20; i++)
       call(ON_V(30, 0), 1, 5000);
+  } else if (strcmp(argv[1], "acquire") == 0) {
+    hmpprt_acquire(ON_V(35, 0));
   } else if (strcmp(argv[1], "pending") == 0) {
     call(ON_V(40, 1), N, 3000);
     return 0;
