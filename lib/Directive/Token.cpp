@@ -63,8 +63,10 @@ Tokens tokenize(llvm::StringRef text, const Location &start) {
 
 std::string spell(llvm::ArrayRef<Token> tokens) {
   std::string text;
-  for (const Token &token : tokens) {
-    bool endsScope = token.is(":") && text.ends_with(" :"); // C++'s `::` may come in halves.
+  for (auto [position, token] : llvm::enumerate(tokens)) {
+    // C++'s `::` may come in halves, and is the last two of three colons.
+    bool isBeforeColon = position + 1 < tokens.size() && tokens[position + 1].is(":");
+    bool endsScope = token.is(":") && text.ends_with(":") && !isBeforeColon;
     text += (text.empty() || endsScope ? "" : " ") + token.text;
   }
   return text;

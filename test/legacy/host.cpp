@@ -34,7 +34,7 @@ static void order(float &low, float &high) {
     std::swap(low, high);
 }
 
-#pragma hmpp heat codelet, target=CUDA, args[cells].size={n * width}
+#pragma hmpp heat codelet, target=CUDA, args[cells].size={n < 1 ? 0 : ::physics::width * n}
 void step(int n, Cell *cells, const Cell &source, double &total, bool melts = true) {
   for (int i = 0; i < n * width; ++i) {
     Cell &cell = cells[i];
