@@ -35,6 +35,13 @@ static void wrong(int n, unsigned a[48][48])
         for (short k = 4; k < j; k++)
             if (k % 2)
                 a[0][k] = a[0][k] * 3 + j;
+
+    unsigned low = n / 8;
+    // CHECK-DAG: :[[#@LINE+1]]:16: warning: 'gridify' would change the result
+#pragma hmppcg gridify(i)
+    for (int i = 1; i < n; i++)
+        for (int j = n; j-- > low;)
+            a[i][j] += a[i - 1][j];
 }
 
 int main(void)

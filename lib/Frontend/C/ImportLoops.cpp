@@ -417,7 +417,14 @@ private:
   /// The limit of a signed counter that is compared as unsigned; null if it has none.
   Expr signedLimit() const {
     const Expr &limit = comparison.limit;
-    if (mayWrap || step < 0)
+    if (step < 0) {
+      const bool cannotWrap = !mayWrap || isSmallAndNotNegative(begin);
+      if (!stepsAfterTest || !cannotWrap || comparison.op != BinaryOp::Greater ||
+          comparison.offset != 0)
+        return nullptr;
+      return select(less(limit, convert(begin, limit->type)), convert(limit, type), begin);
+    }
+    if (mayWrap)
       return nullptr;
     if (isSmallAndNotNegative(begin))
       return exactly(limit, type);
