@@ -98,7 +98,11 @@ llvm::ArrayRef<Token> Cursor::takeUntil(llvm::StringRef stops) {
   size_t start = position;
   unsigned openConditions = 0;
   while (!atEnd() && !closesBracket(peek())) {
-    if (peek().is("?"))
+    bool isScopeOperator = peek().is(":") && peek(1).is(":") &&
+                           peek(1).location.column == peek().location.column + 1;
+    if (isScopeOperator)
+      take();
+    else if (peek().is("?"))
       ++openConditions;
     else if (peek().is(":") && openConditions > 0)
       --openConditions;
