@@ -19,7 +19,7 @@ using analysis::Context;
 namespace {
 
 /// Enough loads on their way to keep the memory busy, and to outweigh the search for their row.
-constexpr int64_t termsInUnit = 4;
+constexpr int64_t termsInUnit = 8;
 constexpr size_t mostFields = 12;
 
 /// As where a matrix is stored by columns or by diagonals, which suits a thread for each row.

@@ -24,7 +24,7 @@ using analysis::FoldedBody;
 namespace {
 
 constexpr int64_t mostLanes = 4;
-constexpr int64_t stepsInFlight = 4;
+constexpr int64_t stepsInFlight = 8;
 /// The summaries of a step's lanes are joined in registers.
 constexpr size_t mostFields = 24;
 /// About how many iterations a thread runs in the time of a launch.
