@@ -66,6 +66,8 @@ Words generatedCodeCommand(const Words &debugFlags, Session &session) {
 Words nvccCommand(const std::string &stem, Session &session) {
   const Options &options = session.options;
   Words words = {"nvcc", "-fatbin", "-w", "-Wno-deprecated-gpu-targets", "-std=c++17", "-I."};
+  // This pass of CUDA 12.4 and 13.0 stores to the wrong element in `a[i] += a[k * n + i]`.
+  words += {"-Xcicc=--Xopt,-do-base-address-strength-reduce=0"};
   // With no architecture named, nvcc builds for its oldest and adds PTX, which newer cards load.
   for (StringRef name : session.gpuArchitectures()) {
     std::string ptx = "compute_" + name.split('_').second.str();

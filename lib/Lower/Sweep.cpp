@@ -59,6 +59,7 @@ Block march(Windows &windows, const For &loop, const Expr &start, const schedule
 BuiltKernel buildKernel(const Band &axes, const schedule::Sweep &plan,
                         const VariantContext &context) {
   BuiltKernel kernel{!plan.marchAxis ? "vectors" : plan.width > 1 ? "aligned_window" : "window"};
+  kernel.residentBlocks = plan.residentBlocks;
   schedule::Sweep sweep = plan;
   if (sweep.marchAxis)
     sweep.length = declareAs(loopOf(axes[*sweep.marchAxis]).counter->name + "_steps", plan.length,

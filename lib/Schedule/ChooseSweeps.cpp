@@ -22,6 +22,9 @@ constexpr int64_t mostWindowBytes = 640;
 constexpr int64_t deepestShallowWindow = 5;
 constexpr int64_t mostRowsAtATime = 8;
 constexpr int64_t mostRegistersForReads = 104;
+/// Up to here a deep window fits 128 registers, since its neighbours' rows are not all live at
+/// once.
+constexpr int64_t mostReadsForFourBlocks = 288;
 
 /// How many rows of its window a stream has.
 int64_t depthOf(const Stream &stream) {
@@ -163,6 +166,9 @@ private:
     if (sweep.marchAxis) {
       sweep.unrolling = rowsAtATime(sweep, streamed);
       sweep.length = lengthOf(sweep);
+      if (isDeep(sweep) &&
+          registersFor(streamed, sweep.width, sweep.unrolling) <= mostReadsForFourBlocks)
+        sweep.residentBlocks = 4;
     }
     sweep.threads = blockShape(sweep);
 

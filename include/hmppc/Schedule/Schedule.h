@@ -65,6 +65,7 @@ struct Sweep {
   ir::Expr length; ///< Of the march, an `int`.
   int64_t unrolling = 1;
   std::vector<int64_t> threads; ///< For each axis.
+  int64_t residentBlocks = 0;   ///< The registers must leave room for so many; 0 if free.
 };
 
 /// What is contiguous along `rowAxis` passes through square tiles of shared memory.
