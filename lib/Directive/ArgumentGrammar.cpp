@@ -119,20 +119,21 @@ Section parseSection(Cursor &cursor, const Location &location) {
   return section;
 }
 
-std::vector<HostExpression> parseSize(Cursor &cursor) {
+ArgumentProperties parseSize(Cursor &cursor) {
   cursor.expect("=");
   if (!cursor.accept("{"))
-    return hostExpressions(cursor, cursor.takeValue());
-  std::vector<HostExpression> extents;
+    return {.size = hostExpressions(cursor, cursor.takeValue())};
+  ArgumentProperties result;
   do {
-    llvm::append_range(extents, hostExpressions(cursor, cursor.takeUntil(",:")));
-    if (cursor.peek().is(":")) {
-      cursor.meet("a size with bounds", cursor.take().location);
-      hostExpression(cursor, cursor.takeUntil(",:"));
+    llvm::append_range(result.size, hostExpressions(cursor, cursor.takeUntil(",:")));
+    if (cursor.peek().is(":") && !result.size.empty()) {
+      cursor.findings.fortranForm = {"a size with bounds", cursor.take().location};
+      result.lowerBounds[result.size.size() - 1] =
+          std::exchange(result.size.back(), hostExpression(cursor, cursor.takeUntil(",:")));
     }
   } while (cursor.accept(",") && !cursor.peek().is("}"));
   cursor.expect("}");
-  return extents;
+  return result;
 }
 
 ArgumentClause parseClause(Cursor &cursor, const Form &form, Selector (*parseItem)(Cursor &)) {
@@ -183,7 +184,7 @@ ArgumentProperties parseProperty(Cursor &cursor, const Name &property) {
   else if (name == "transfer")
     result.transfer = parseTransfer(cursor);
   else if (name == "size")
-    result.size = parseSize(cursor);
+    result = parseSize(cursor);
   else if (name == "addr" || name == "hostdata")
     result.address = parseValue(cursor);
   else if (name == "section")

@@ -98,8 +98,8 @@ llvm::ArrayRef<Token> Cursor::takeUntil(llvm::StringRef stops) {
   size_t start = position;
   unsigned openConditions = 0;
   while (!atEnd() && !closesBracket(peek())) {
-    bool isScopeOperator = peek().is(":") && peek(1).is(":") &&
-                           peek(1).location.column == peek().location.column + 1;
+    bool isScopeOperator =
+        peek().is(":") && peek(1).is(":") && peek(1).location.column == peek().location.column + 1;
     if (isScopeOperator)
       take();
     else if (peek().is("?"))
@@ -147,10 +147,6 @@ void Cursor::failExpecting(const llvm::Twine &what) {
     fail(end.location, "expected " + what);
   else
     fail(peek().location, "expected " + what + ", not '" + peek().text + "'");
-}
-
-void Cursor::meet(const llvm::Twine &feature, const Location &location) {
-  findings.features.push_back({feature.str(), location});
 }
 
 } // namespace hmppc::directive

@@ -10,8 +10,7 @@ namespace hmppc::directive {
 struct Findings {
   Expander expand;
   std::optional<Refusal> error; ///< The first.
-  /// Each keyword, clause and form that was met, by the name that Implemented.cpp knows it by.
-  std::vector<Name> features;
+  std::optional<Name> fortranForm;
   std::vector<Name> retiredTargets;
 };
 
@@ -49,7 +48,6 @@ public:
 
   void fail(const Location &location, const llvm::Twine &message);
   void failExpecting(const llvm::Twine &what);
-  void meet(const llvm::Twine &feature, const Location &location);
 
   Findings &findings;
 

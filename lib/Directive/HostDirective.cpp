@@ -53,8 +53,10 @@ void ArgumentProperties::add(const ArgumentProperties &later) {
     transfer = Transfer::AtFirstCall;
   else if (later.isConstant == false && isConstant == true)
     transfer = Transfer::AtCall;
-  if (!later.size.empty())
+  if (!later.size.empty()) {
     size = later.size;
+    lowerBounds = later.lowerBounds;
+  }
   takeOver(io, later.io);
   takeOver(transfer, later.transfer);
   takeOver(isConstant, later.isConstant);

@@ -22,7 +22,8 @@ public:
     }
     directive.kind = form->kind;
     directive.location = cursor.take().location;
-    cursor.meet("'" + form->keyword + "'", directive.location);
+    if (form->kind == HostKind::EndRegion)
+      cursor.findings.fortranForm = {"'endregion'", directive.location};
 
     if (form->kind == HostKind::MapByName) {
       cursor.nextClause();

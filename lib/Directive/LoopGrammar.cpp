@@ -21,7 +21,6 @@ public:
         keyword += " block";
       keyword += " " + llvm::StringRef(cursor.expectWord("more of the directive").text).lower();
     }
-    cursor.meet("'" + keyword + "'", name.location);
     cursor.nextClause();
     if (!loopDirective() && !statementDirective())
       cursor.fail(name.location, "unknown loop directive '" + keyword + "'");

@@ -107,8 +107,7 @@ Parsed parse(const Text &text, Expander expand) {
 
   if (findings.error)
     return {.syntaxError = findings.error};
-  if (std::optional<Refusal> refusal = findUnimplemented(findings.features))
-    return {.unimplemented = refusal};
+  parsed.fortranForm = std::move(findings.fortranForm);
   parsed.retiredTargets = std::move(findings.retiredTargets);
   return parsed;
 }

@@ -68,8 +68,6 @@ public:
     open.reset();
     if (parsed.syntaxError)
       checkRefusal(*parsed.syntaxError, parsed);
-    if (parsed.unimplemented)
-      checkRefusal(*parsed.unimplemented, parsed);
     if (parsed.host)
       checkHostDirective(*parsed.host);
   }

@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <map>
+
 /// The `hmpp` directives as parsed. No language is assumed.
 namespace hmppc::directive {
 
@@ -92,6 +94,8 @@ struct ArgumentProperties {
   std::optional<Transfer> transfer; ///< Once added up, `AtFirstCall` for `const` too.
   std::optional<bool> isConstant;
   std::vector<HostExpression> size; ///< The extents; empty if no size is given.
+  /// By dimension, where the size is `lo:hi`. That entry of `size` is then the upper bound.
+  std::map<size_t, HostExpression> lowerBounds;
   std::optional<HostExpression> address;
   std::optional<Section> section;
   std::optional<bool> isPreloaded;

@@ -30,9 +30,8 @@ bool append(Text &text, const Text &line);
 using Expander = llvm::function_ref<Tokens(llvm::ArrayRef<Token>)>;
 
 struct Parsed {
-  /// If either is set, no directive is given.
-  std::optional<Refusal> syntaxError;
-  std::optional<Refusal> unimplemented;
+  std::optional<Refusal> syntaxError; ///< If it is set, no directive is given.
+  std::optional<Name> fortranForm;    ///< Something that no other language has, in words.
   std::vector<Name> retiredTargets;
 
   std::optional<HostDirective> host;

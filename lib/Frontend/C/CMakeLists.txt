@@ -1,4 +1,4 @@
-hmppc_add_library(FrontendC USES hmppcDirective hmppcIR PRIVATELY_USES hmppcAnalysis hmppc::clang)
+hmppc_add_library(FrontendC USES hmppcFrontendCommon PRIVATELY_USES hmppcAnalysis hmppc::clang)
 
 # The compiler carries DeviceLibrary.c as a string.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS DeviceLibrary.c)

@@ -51,7 +51,4 @@ Location locate(clang::SourceLocation location, const clang::SourceManager &sour
 
 std::string quoted(const clang::NamedDecl &declaration);
 
-/// Where each field starts.
-std::vector<uint64_t> bitOffsetsOf(const ir::Record &record);
-
 } // namespace hmppc::frontend

@@ -1,5 +1,5 @@
-#include "ImportMath.h"
 #include "Importer.h"
+#include "hmppc/Frontend/ImportMath.h"
 #include "hmppc/IR/Build.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -1,7 +1,7 @@
 #include "Cxx.h"
-#include "ImportMath.h"
 #include "Importer.h"
 #include "hmppc/Analysis/Effects.h"
+#include "hmppc/Frontend/ImportMath.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/CallValue.h"
 #include "hmppc/IR/External.h"

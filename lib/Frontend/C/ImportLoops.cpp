@@ -1,7 +1,7 @@
 #include "ImportLoops.h"
 
-#include "ImportEffects.h"
-#include "ImportMath.h"
+#include "hmppc/Frontend/ImportEffects.h"
+#include "hmppc/Frontend/ImportMath.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Printer.h"
 #include "hmppc/IR/Simplify.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ImportAliases.h"
-#include "ImportJumps.h"
+#include "hmppc/Frontend/ImportAliases.h"
+#include "hmppc/Frontend/ImportJumps.h"
 
 namespace hmppc::frontend {
 

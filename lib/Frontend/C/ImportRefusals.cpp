@@ -1,6 +1,6 @@
 #include "ImportRefusals.h"
 
-#include "ImportMath.h"
+#include "hmppc/Frontend/ImportMath.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Stmt.h>
@@ -12,10 +12,6 @@ namespace {
 constexpr const char *moveOut = "do it on the host, before or after this code";
 
 } // namespace
-
-void refuse(const Location &location, const llvm::Twine &cause, const llvm::Twine &remedy) {
-  throw Refusal{location, (cause + "; " + remedy).str()};
-}
 
 void refuseConstruct(const clang::Stmt &source, const Location &location) {
   using clang::Stmt;

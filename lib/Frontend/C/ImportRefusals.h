@@ -1,8 +1,6 @@
 #pragma once
 
-#include "hmppc/Support/Location.h"
-
-#include <llvm/ADT/Twine.h>
+#include "hmppc/Frontend/Reports.h"
 
 namespace clang {
 class ASTContext;
@@ -13,9 +11,6 @@ class Stmt;
 
 /// Each of these ends the import: `importCodelet` catches the `Refusal`.
 namespace hmppc::frontend {
-
-[[noreturn]] void refuse(const Location &location, const llvm::Twine &cause,
-                         const llvm::Twine &remedy);
 
 /// For a statement or an expression that the importer has no rule for.
 [[noreturn]] void refuseConstruct(const clang::Stmt &source, const Location &location);

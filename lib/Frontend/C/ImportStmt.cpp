@@ -1,8 +1,8 @@
 #include "ImportLoops.h"
-#include "ImportRequests.h"
 #include "ImportWrapping.h"
 #include "Importer.h"
 #include "RegionFlow.h"
+#include "hmppc/Frontend/ImportRequests.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Walk.h"
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "Import.h"
-#include "ImportAliases.h"
-#include "ImportEffects.h"
-#include "ImportJumps.h"
 #include "ImportRefusals.h"
 #include "PointerUses.h"
 #include "Region.h"
+#include "hmppc/Frontend/ImportAliases.h"
+#include "hmppc/Frontend/ImportEffects.h"
+#include "hmppc/Frontend/ImportJumps.h"
 
 namespace clang {
 class AbstractConditionalOperator;

@@ -1,7 +1,7 @@
 #include "Promotions.h"
 
 #include "Import.h"
-#include "ImportMath.h"
+#include "hmppc/Frontend/ImportMath.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>

@@ -1,12 +1,10 @@
 #pragma once
 
 #include "Labels.h"
+#include "hmppc/Frontend/RuntimeNames.h"
 
 /// The parts of the runtime's tables that codelets, groups and directives have in common.
 namespace hmppc::frontend {
-
-llvm::StringRef enumeratorOf(std::optional<directive::Io> io);
-llvm::StringRef enumeratorOf(std::optional<directive::Transfer> transfer);
 
 /// A sum of `hmpprt_flag`.
 std::string flagsOf(const directive::ArgumentProperties &properties,
@@ -30,8 +28,5 @@ std::string parameterInitialiser(const Parameter &parameter,
                                  const directive::ArgumentProperties &properties,
                                  llvm::StringRef uses, const ConstantSize &size,
                                  llvm::StringRef member = "0", llvm::StringRef table = "0");
-
-/// Defines a function that makes `call` before `main`, or when its library is loaded.
-std::string constructor(llvm::StringRef symbol, llvm::StringRef call);
 
 } // namespace hmppc::frontend

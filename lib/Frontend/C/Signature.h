@@ -1,8 +1,8 @@
 #pragma once
 
-#include "CText.h"
 #include "CxxCode.h"
 #include "Path.h"
+#include "hmppc/Frontend/CText.h"
 
 #include <variant>
 

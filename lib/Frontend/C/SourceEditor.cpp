@@ -1,6 +1,6 @@
 #include "SourceEditor.h"
 
-#include "CText.h"
+#include "hmppc/Frontend/CText.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>

@@ -5,6 +5,7 @@
 #include "Describe.h"
 #include "GroupCode.h"
 #include "Mistakes.h"
+#include "hmppc/Frontend/Reports.h"
 
 #include <clang/Basic/LangOptions.h>
 
@@ -53,15 +54,6 @@ private:
   }
 };
 
-void report(const directive::Parsed &parsed, Diagnostics &diagnostics) {
-  for (const std::optional<Refusal> &error : {parsed.syntaxError, parsed.unimplemented})
-    if (error)
-      diagnostics.error(error->location, error->reason);
-  for (const directive::Name &target : parsed.retiredTargets)
-    diagnostics.warn(Warning::RetiredTarget, target.location,
-                     "the target '" + target.text + "' is retired, and is passed over");
-}
-
 class UnitBuilder {
 public:
   UnitBuilder(clang::ASTContext &context, const TokenLog &log, const Outline &outline,
@@ -69,9 +61,12 @@ public:
       : context(context), log(log), outline(outline), diagnostics(diagnostics) {}
 
   std::unique_ptr<TranslationUnit> run(const Defaults &defaults) {
-    for (const PlacedDirective &placed : log.directives)
+    for (const PlacedDirective &placed : log.directives) {
       if (placed.sentinel == Sentinel::Hmpp)
         report(placed.parsed, diagnostics);
+      if (const std::optional<directive::Name> &form = placed.parsed.fortranForm)
+        diagnostics.error(form->location, form->text + " is only for Fortran");
+    }
     if (diagnostics.hasErrors())
       return nullptr;
     program = bindDirectives(log, outline, defaults, diagnostics);

@@ -1,4 +1,4 @@
-#include "ImportEffects.h"
+#include "hmppc/Frontend/ImportEffects.h"
 
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Walk.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ImportRequests.h"
+#include "hmppc/Frontend/ImportRequests.h"
 
 #include <map>
 

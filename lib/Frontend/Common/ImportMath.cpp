@@ -1,4 +1,4 @@
-#include "ImportMath.h"
+#include "hmppc/Frontend/ImportMath.h"
 
 #include "hmppc/IR/Build.h"
 

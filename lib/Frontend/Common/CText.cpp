@@ -1,4 +1,4 @@
-#include "CText.h"
+#include "hmppc/Frontend/CText.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>

@@ -1,6 +1,6 @@
-#include "ImportJumps.h"
+#include "hmppc/Frontend/ImportJumps.h"
 
-#include "ImportEffects.h"
+#include "hmppc/Frontend/ImportEffects.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Jumps.h"
 

@@ -1,4 +1,4 @@
-#include "ImportAliases.h"
+#include "hmppc/Frontend/ImportAliases.h"
 
 #include "hmppc/Analysis/Effects.h"
 #include "hmppc/IR/Build.h"

@@ -1,4 +1,4 @@
-#include "ImportRequests.h"
+#include "hmppc/Frontend/ImportRequests.h"
 #include "hmppc/IR/Print.h"
 #include "hmppc/IR/Walk.h"
 

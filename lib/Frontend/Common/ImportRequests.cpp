@@ -1,4 +1,4 @@
-#include "ImportRequests.h"
+#include "hmppc/Frontend/ImportRequests.h"
 
 #include "DirectiveReader.h"
 #include "hmppc/IR/Build.h"

@@ -1,0 +1,1 @@
+hmppc_add_library(FrontendCommon USES hmppcDirective hmppcIR PRIVATELY_USES hmppcAnalysis)

@@ -1,9 +1,0 @@
-// What is parsed but not implemented is refused by name.
-// RUN: not %hmppc -fsyntax-only %s 2>&1 | FileCheck %s --implicit-check-not=error:
-
-void host(int n, float *a) {
-// CHECK: :[[#@LINE+1]]:16: error: 'endregion' is not implemented yet
-#pragma hmpp k endregion
-// CHECK: :[[#@LINE+1]]:41: error: a size with bounds is not implemented yet
-#pragma hmpp k allocate, args[a].size={1:n}
-}
