@@ -9,3 +9,15 @@ target_link_libraries(hmppc::llvm INTERFACE LLVM)
 
 add_library(hmppc::clang INTERFACE IMPORTED)
 target_link_libraries(hmppc::clang INTERFACE ${HMPPC_CLANG_LIBRARY} hmppc::llvm)
+
+# Debian's CMake package of flang names files that it does not ship.
+option(HMPPC_FORTRAN "Compile Fortran, if flang's libraries are installed" ON)
+find_path(HMPPC_FLANG_MODULES __fortran_builtins.mod HINTS ${LLVM_INCLUDE_DIRS} PATH_SUFFIXES flang)
+if(HMPPC_FORTRAN AND HMPPC_FLANG_MODULES)
+  set(archives FortranSemantics FortranEvaluate FortranParser FortranSupport FortranDecimal)
+  list(TRANSFORM archives REPLACE ".+" "${LLVM_LIBRARY_DIR}/lib\\0.a")
+  add_library(hmppc::flang INTERFACE IMPORTED)
+  target_compile_definitions(hmppc::flang INTERFACE FLANG_LITTLE_ENDIAN=1)
+  target_link_libraries(hmppc::flang INTERFACE "$<LINK_GROUP:RESCAN,${archives}>" hmppc::llvm
+                                               quadmath)
+endif()

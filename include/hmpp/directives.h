@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 #define HMPPRT_UNKNOWN_SIZE (-1L)
+#define HMPPRT_UNKNOWN_ORIGIN (-__LONG_MAX__ - 1)
 #define HMPPRT_MAX_RANK 8
 #define HMPPRT_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HMPPRT_MAX(a, b) ((a) < (b) ? (b) : (a))
@@ -50,7 +51,11 @@ enum hmpprt_flag {
   HMPPRT_RESULT = 16,
   HMPPRT_ROW_LENGTH = 32, /* A hidden `long` that the runtime sets; see hmpprt_table. */
   HMPPRT_EXCHANGED = 64,  /* A pointer member that the body assigns, or assigns to another. */
-  HMPPRT_IN_PLACE = 128   /* A scalar that the function reads where it lies: C++'s `const T &`. */
+  HMPPRT_IN_PLACE = 128,  /* A scalar that the function reads where it lies: C++'s `const T &`. */
+  /* A callsite of Fortran may not see its codelet. It turns that one's flags off with these. */
+  HMPPRT_UPDATE = 256,
+  HMPPRT_NOT_PRELOADED = 512,
+  HMPPRT_TEMPORARY = 1024 /* The host's memory ends with the call. */
 };
 
 /* Extents in elements, outermost first, which place a section. Rank 0 if they are not known; only
@@ -58,6 +63,9 @@ enum hmpprt_flag {
 typedef struct hmpprt_shape {
   int rank;
   long extents[HMPPRT_MAX_RANK];
+  /* The lower bounds that a section of Fortran counts from, in the same order. None in C. */
+  int origin_count;
+  long origins[HMPPRT_MAX_RANK];
 } hmpprt_shape;
 
 /* Elements from `first` up to but not including `end`, counted from the argument's address. */
@@ -141,11 +149,13 @@ typedef struct hmpprt_codelet {
   int hidden_count; /* File-scope variables, members and row lengths, after the formals. */
   const hmpprt_parameter *parameters;
   long result_bytes;
-  /* Given values[i] for the formals, sets it for the file-scope variables. */
+  /* Given values[i] for the formals, sets it for the file-scope variables. If this is null, each
+     call gives the values of all parameters. */
   void (*bind)(void **values);
   /* Given values[i] for all parameters, fills extents[i] for each array. */
   void (*describe)(void *const *values, hmpprt_extent *extents);
-  /* Calls the user's function with the formals. Null for a region, which runs where it stands. */
+  /* Calls the user's function with the formals. Null for a region and for Fortran, whose
+     code runs where it stands. */
   void (*original)(void *const *values, void *result);
   const hmpprt_code *code; /* Null if it stays on the host. */
   int is_static;           /* No other file's callsite can mean this function. */
@@ -201,7 +211,7 @@ typedef struct hmpprt_group {
   const hmpprt_resident *residents;
 } hmpprt_group;
 
-/* One dimension of a section. It counts from 0 and includes both ends. */
+/* One dimension of a section. It counts from the shape's origin, and includes both ends. */
 typedef struct hmpprt_range {
   long first;
   long last;

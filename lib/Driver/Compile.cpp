@@ -28,10 +28,10 @@ std::string buildFolderFor(const std::string &source, System &system) {
 }
 
 /// Keeps coverage notes, split debug information and the like out of the workspace.
-Words auxiliaryNameFlags(const std::string &finalOutput, const CompilerFacts &facts,
+Words auxiliaryNameFlags(const std::string &finalOutput, const CompilerFacts *facts,
                          Session &session) {
-  if (facts.isClang() || facts.numberOf("__GNUC__") < 11 || session.line.hasPrefix("-dump") ||
-      isSpecialFile(finalOutput))
+  const bool isTooOld = facts && (facts->isClang() || facts->numberOf("__GNUC__") < 11);
+  if (isTooOld || session.line.hasPrefix("-dump") || isSpecialFile(finalOutput))
     return {};
   return {"-dumpdir", "./", "-dumpbase", withExtension(finalOutput, ".c"), "-dumpbase-ext", ".c"};
 }
@@ -127,7 +127,7 @@ std::optional<std::string> compile(Translation translation, const std::string &f
 
   std::string hostOutput = folder + "/" + recipe.hostObject;
   Words host = recipe.hostCommand + debugFlags +
-               auxiliaryNameFlags(finalOutput, *translation.facts, session) +
+               auxiliaryNameFlags(finalOutput, translation.facts, session) +
                Words{folder + "/" + recipe.hostSource};
   if (stage == Stage::CheckSyntax)
     host += {"-fsyntax-only"};
@@ -163,9 +163,9 @@ bool writeDependencies(const Source &source, Session &session) {
     if (!line.hasPrefix("-MT") && !line.hasPrefix("-MQ"))
       flags += {"-MQ", target};
   }
-  Captured result =
-      session.system.capture(Words{session.options.compiler} + session.compileFlags() + flags +
-                             Words{"-w", "-E", "-x", source.facts->language(), source.path});
+  Captured result = session.system.capture(
+      Words{session.options.compiler} + session.compileFlags() + flags +
+      Words{"-w", source.fortran ? "-fsyntax-only" : "-E"} + source.asInput());
   if (result.status != 0)
     llvm::errs() << result.errors;
   return result.status == 0 && addNativeHeaders(dependencyFileIn(flags), session);

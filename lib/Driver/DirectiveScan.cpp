@@ -11,11 +11,10 @@ namespace {
 using llvm::StringRef;
 
 constexpr StringRef pragmaPattern = "^[ \t]*#[ \t]*pragma[ \t]+hmpp(cg)?([^a-z0-9_]|$)";
-constexpr StringRef sentinelPattern = "^([ \t]*!|[c*])\\$hmpp";
 
-/// Where the first line that matches stands, according to the text's line markers.
-std::optional<Location> findLine(StringRef text, const std::string &path, StringRef pattern) {
-  llvm::Regex directive(pattern, llvm::Regex::IgnoreCase);
+/// Where the first directive stands, according to the text's line markers.
+std::optional<Location> findLine(StringRef text, const std::string &path) {
+  llvm::Regex directive(pragmaPattern, llvm::Regex::IgnoreCase);
   StringRef file = path;
   unsigned number = 1;
   text.consume_front("\xEF\xBB\xBF");
@@ -54,10 +53,9 @@ Captured preprocess(const Argument &input, const std::string &path, Session &ses
   return session.system.capture(words + Words{path});
 }
 
-void refuseDirectives(const std::string &path, StringRef pattern, StringRef language,
-                      Session &session) {
+void refuseDirectives(const std::string &path, StringRef language, Session &session) {
   std::string text = session.system.read(path).value_or("");
-  if (std::optional<Location> location = findLine(text, path, pattern))
+  if (std::optional<Location> location = findLine(text, path))
     session.diagnostics.error(*location, "directives in " + language + " are not implemented yet");
 }
 
@@ -68,17 +66,15 @@ std::optional<Source> scanForDirectives(const Argument &input, const std::string
   // The compiler reports a missing file, and a pipe can be read only once.
   if (!llvm::sys::fs::is_regular_file(path))
     return std::nullopt;
-  if (input.language == Language::Fortran)
-    refuseDirectives(path, sentinelPattern, "Fortran", session);
   if (input.language == Language::Cuda)
-    refuseDirectives(path, pragmaPattern, "CUDA files", session);
+    refuseDirectives(path, "CUDA files", session);
   if (input.language == Language::Preprocessed)
-    refuseDirectives(path, pragmaPattern, "preprocessed input", session);
+    refuseDirectives(path, "preprocessed input", session);
   if (input.language != Language::C && input.language != Language::Cxx)
     return std::nullopt;
 
   Captured preprocessed = preprocess(input, path, session);
-  std::optional<Location> first = findLine(preprocessed.output, path, pragmaPattern);
+  std::optional<Location> first = findLine(preprocessed.output, path);
   if (!first)
     return std::nullopt;
   if (preprocessed.status != 0) {
@@ -90,7 +86,19 @@ std::optional<Source> scanForDirectives(const Argument &input, const std::string
       session.compilerFacts(input.language == Language::Cxx ? "c++" : input.forcedLanguage);
   if (!facts || session.diagnostics.hasErrors())
     return std::nullopt;
-  return Source{path, fingerprintOf(input.first(), preprocessed.output, session.line), facts};
+  return Source{path, fingerprintOf(input.first(), preprocessed.output, session.line), facts,
+                nullptr, facts->language()};
+}
+
+std::optional<Source> scanForDirectives(const Argument &input, const std::string &path,
+                                        const FortranInput &fortran, Session &session) {
+  if (!fortran::hasDirectives(fortran.text))
+    return std::nullopt;
+  std::string text;
+  for (const fortran::Line &line : fortran.text.lines)
+    text += line.text + "\n";
+  return Source{path, fingerprintOf(input.first(), text, session.line), nullptr, &fortran,
+                input.forcedLanguage};
 }
 
 } // namespace hmppc::driver

@@ -50,7 +50,9 @@ public:
     Words words = remainingCommand();
     if (session.diagnostics.hasErrors())
       return 1;
-    return session.system.run({.words = words, .input = standardInput});
+    int status = session.system.run({.words = words, .input = standardInput});
+    auto record = [&](const auto &entry) { return recordModules(entry.second, session); };
+    return status != 0 || llvm::all_of(plainFortran, record) ? status : 1;
   }
 
 private:
@@ -66,7 +68,15 @@ private:
       if (!session.system.write(path, session.system.read("-").value_or("")))
         return false;
     }
-    std::optional<Source> source = scanForDirectives(input, path, session);
+    std::optional<FortranInput> fortran =
+        input.language == Language::Fortran ? readFortran(input, path, session) : std::nullopt;
+    std::optional<Source> source = fortran ? scanForDirectives(input, path, *fortran, session)
+                                           : scanForDirectives(input, path, session);
+    if (fortran && !source)
+      plainFortran.emplace_back(Source{.path = path, .language = input.forcedLanguage},
+                                std::move(*fortran));
+    else if (fortran && !makeEarlierModules())
+      return false;
     std::optional<Translation> translation = source ? translate(*source, session) : std::nullopt;
     if (!translation)
       return !session.diagnostics.hasErrors();
@@ -76,11 +86,20 @@ private:
       return false;
     makeStemUnique(translation->unit.stem);
     std::optional<std::string> product = compile(std::move(*translation), output, session);
-    if (!product || !writeDependencies(*source, session))
+    if (!product || !writeDependencies(*source, session) ||
+        (fortran && !recordModules(*fortran, session)))
       return false;
     products[&input] = *product;
     bool isFinal = line.stage == Stage::Object || line.stage == Stage::Assembly;
     return !isFinal || session.system.copy(*product, output);
+  }
+
+  /// The compiler gets the files that have no directives last, but a later file may use their
+  /// modules.
+  bool makeEarlierModules() {
+    return llvm::all_of(std::exchange(plainFortran, {}), [&](const auto &entry) {
+      return checkPlainCode(entry.first, session) && recordModules(entry.second, session);
+    });
   }
 
   std::string outputFor(const Argument &input) const {
@@ -152,7 +171,8 @@ private:
 
   Session &session;
   const CompilerLine &line;
-  std::map<const Argument *, std::string> products; ///< What we made of each input.
+  std::map<const Argument *, std::string> products;          ///< What we made of each input.
+  std::vector<std::pair<Source, FortranInput>> plainFortran; ///< Whose modules have no record yet.
   std::set<std::string> stems;
   std::string standardInput; ///< A copy, if we have read it.
   std::string currentLanguage;

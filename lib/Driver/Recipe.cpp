@@ -94,6 +94,12 @@ Words hostCommand(const std::string &sourcePath, const CompilerFacts &facts, Ses
   return words + Words{"-x", facts.language()};
 }
 
+std::string extensionOf(const Translation &translation) {
+  if (translation.fortran)
+    return translation.fortran->text.fixedColumns > 0 ? ".f" : ".f90";
+  return translation.facts->isCxx() ? ".cpp" : ".c";
+}
+
 Words openMpLibrary(Session &session) {
   if (session.line.hasPrefix("-fopenmp=") || session.line.has("-fopenmp"))
     return {};
@@ -111,9 +117,12 @@ Words openMpLibrary(Session &session) {
 Recipe recipeFor(const Translation &translation, const Words &debugFlags, Session &session) {
   const emit::Unit &unit = translation.unit;
   Recipe recipe = {.files = translation.host.included,
-                   .hostSource = unit.stem + (translation.facts->isCxx() ? ".host.cpp" : ".host.c"),
+                   .hostSource = unit.stem + ".host" + extensionOf(translation),
                    .hostObject = unit.stem + ".host.o",
-                   .hostCommand = hostCommand(unit.sourceName, *translation.facts, session),
+                   .hostCommand =
+                       translation.fortran
+                           ? fortranHostCommand(unit.sourceName, translation.fortran->text, session)
+                           : hostCommand(unit.sourceName, *translation.facts, session),
                    .object = unit.stem + ".o"};
   recipe.files[recipe.hostSource] = translation.host.main;
   recipe.parts = {recipe.hostObject};
@@ -128,6 +137,8 @@ Recipe recipeFor(const Translation &translation, const Words &debugFlags, Sessio
     recipe.commands.push_back(command + Words{source, "-o", recipe.parts.back()});
   };
 
+  if (translation.fortran)
+    addPart(".glue", ".c", translation.host.glue, {"-O1", "-std=gnu11", "-xc"});
   if (hasTarget(unit, Target::Cuda) || hasTarget(unit, Target::Emulator))
     recipe.files[unit.stem + ".cu"] = emit::cudaSource(unit);
   if (hasTarget(unit, Target::Cuda))

@@ -17,19 +17,6 @@ std::map<std::string, std::string> macrosIn(StringRef definitions) {
   return macros;
 }
 
-/// The folders that `-v` lists. Its headings are translated, so we go by their form.
-Words includeFoldersIn(StringRef log) {
-  Words folders;
-  StringRef listing = log.split("#include <...>").second.split('\n').second;
-  for (StringRef line : llvm::split(listing, '\n')) {
-    if (!line.consume_front(" "))
-      break;
-    if (llvm::sys::fs::is_directory(line))
-      folders.push_back(line.str());
-  }
-  return folders;
-}
-
 /// The architectures of this machine's cards, as far as nvcc knows them.
 Words localArchitectures(System &system) {
   if (!llvm::sys::findProgramByName("nvidia-smi") || !llvm::sys::findProgramByName("nvcc"))
@@ -48,6 +35,19 @@ Words localArchitectures(System &system) {
 }
 
 } // namespace
+
+// Its headings are translated, so we go by their form.
+Words includeFoldersIn(StringRef log) {
+  Words folders;
+  StringRef listing = log.split("#include <...>").second.split('\n').second;
+  for (StringRef line : llvm::split(listing, '\n')) {
+    if (!line.consume_front(" "))
+      break;
+    if (llvm::sys::fs::is_directory(line))
+      folders.push_back(line.str());
+  }
+  return folders;
+}
 
 long CompilerFacts::numberOf(const std::string &macro) const {
   auto found = macros.find(macro);

@@ -22,6 +22,9 @@ struct CompilerFacts {
   long numberOf(const std::string &macro) const;
 };
 
+/// The folders that a compiler's `-v` lists.
+Words includeFoldersIn(llvm::StringRef log);
+
 /// What the steps of one run of hmppc share.
 class Session {
 public:

@@ -178,11 +178,29 @@ bool checkLayoutOptions(const Source &source, Session &session) {
   return !session.diagnostics.hasErrors();
 }
 
-/// A mistake in the C itself is best reported on the user's text, before we add any of ours.
+std::unique_ptr<frontend::TranslationUnit> parse(const Source &source, Session &session) {
+  const frontend::Defaults &defaults = session.options.defaults;
+  if (const FortranInput *input = source.fortran) {
+    // A name of Fortran has at most 63 characters.
+    const std::string symbol = "hmpp_" + llvm::utohexstr(source.fingerprint, /*LowerCase=*/true);
+    if (!checkFortranOptions(source.path, session) || !checkPlainCode(source, session))
+      return nullptr;
+    return fortran::parse(input->text, symbol, input->environment, defaults, session.diagnostics);
+  }
+  if (!checkLayoutOptions(source, session))
+    return nullptr;
+  std::unique_ptr<frontend::TranslationUnit> parsed = frontend::parseC(
+      source.path, clangArguments(*source.facts, session), defaults, session.diagnostics);
+  return !parsed || (parsed->isSuspect() && !checkPlainCode(source, session)) ? nullptr
+                                                                              : std::move(parsed);
+}
+
+} // namespace
+
 bool checkPlainCode(const Source &source, Session &session) {
-  Captured result = session.system.capture(
-      Words{session.options.compiler} + session.compileFlags() +
-      Words{"-w", "-fsyntax-only", "-x", source.facts->language(), source.path});
+  Captured result =
+      session.system.capture(Words{session.options.compiler} + session.compileFlags() +
+                             Words{"-w", "-fsyntax-only"} + source.asInput());
   if (result.status != 0) {
     llvm::errs() << result.errors;
     session.diagnostics.error({}, "cannot compile '" + source.path + "'");
@@ -190,18 +208,13 @@ bool checkPlainCode(const Source &source, Session &session) {
   return result.status == 0;
 }
 
-} // namespace
-
 std::optional<Translation> translate(const Source &source, Session &session) {
-  if (!checkLayoutOptions(source, session))
-    return std::nullopt;
-  std::unique_ptr<frontend::TranslationUnit> parsed =
-      frontend::parseC(source.path, clangArguments(*source.facts, session),
-                       session.options.defaults, session.diagnostics);
-  if (!parsed || (parsed->isSuspect() && !checkPlainCode(source, session)))
+  std::unique_ptr<frontend::TranslationUnit> parsed = parse(source, session);
+  if (!parsed)
     return std::nullopt;
 
-  Translation translation = {.unit = emptyUnitFor(source), .facts = source.facts};
+  Translation translation = {
+      .unit = emptyUnitFor(source), .facts = source.facts, .fortran = source.fortran};
   translation.unit.nativeHeaders = session.options.nativeHeaders;
   translation.hasCompensatedSums = llvm::any_of(parsed->codelets(), asksForCompensation);
   std::vector<frontend::CodeletOutcome> outcomes;
@@ -210,7 +223,8 @@ std::optional<Translation> translate(const Source &source, Session &session) {
   if (session.diagnostics.hasErrors())
     return std::nullopt;
   translation.host = parsed->rewriteHost(outcomes);
-  translation.host.main += emit::hostSourceEnding(translation.unit);
+  (source.fortran ? translation.host.glue : translation.host.main) +=
+      emit::hostSourceEnding(translation.unit);
   if (session.diagnostics.hasErrors())
     return std::nullopt;
   return translation;

@@ -9,9 +9,13 @@ namespace hmppc::driver {
 struct Translation {
   frontend::HostSources host;
   emit::Unit unit;
-  const CompilerFacts *facts = nullptr;
+  const CompilerFacts *facts = nullptr; ///< Of C or C++.
+  const FortranInput *fortran = nullptr;
   bool hasCompensatedSums = false;
 };
+
+/// A mistake in the code itself is best reported on the user's text, before we add any of ours.
+bool checkPlainCode(const Source &source, Session &session);
 
 /// Parses the file and compiles its codelets. Nothing after an error, or if no directive of the
 /// file has any effect.

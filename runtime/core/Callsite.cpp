@@ -5,6 +5,7 @@
 #include "core/MirrorRules.h"
 #include "core/Settings.h"
 #include "core/TableRules.h"
+#include "core/Views.h"
 
 #include <cstring>
 #include <utility>
@@ -35,7 +36,7 @@ public:
     plan.placement = label.group.placement(&label);
     plan.codelet = &codelet;
     gatherClauses();
-    label.values.assign(actuals, actuals + codelet.formal_count);
+    label.values.assign(actuals, actuals + (codelet.bind ? codelet.formal_count : count));
     label.values.resize(count);
     if (codelet.bind)
       codelet.bind(label.values.data());
@@ -92,7 +93,7 @@ private:
           std::memcmp(actuals[i], uploaded.data(), uploaded.size()) == 0)
         continue;
       if (!std::exchange(argument.hasWarnedOfHostValue, true))
-        warn(plan.position, text("the region runs on the host, so it reads the host's value of ",
+        warn(plan.position, text("the body runs on the host, so it reads the host's value of ",
                                  argument.subject, ", which is not the one last uploaded"));
     }
   }
@@ -179,7 +180,7 @@ private:
     const Clauses &clauses = label.clauses[index];
     std::byte *actual = *static_cast<std::byte **>(label.values[index]);
     if (!actual || clauses.statedAddress.value_or(actual) != actual || !clauses.section.empty() ||
-        !argument.motionAt(clauses, false).isAutomatic())
+        !argument.motionAt(clauses, false).isAutomatic() || findView(actual))
       return;
     scheduler().waitForHost(lock, at(actual, firstBytes(argument.parameter.element_bytes)),
                             /*isWrite=*/false);
@@ -207,7 +208,8 @@ private:
     if (argument.resident || argument.parameter.member ||
         (scalar.isAutomatic && (argument.isHidden || !codelet.original ||
                                 (argument.parameter.flags & HMPPRT_IN_PLACE)))) {
-      scalar.host = argument.resident ? asBytes(argument.parameter.variable) : actual;
+      scalar.host =
+          argument.resident && !argument.isHidden ? asBytes(argument.parameter.variable) : actual;
       scalar.extent = span;
     }
   }
@@ -216,6 +218,7 @@ private:
     Argument &argument = *binding.arguments[index];
     ArgumentPlan &array = plan.arguments[index];
     Clauses &clauses = label.clauses[index];
+    argument.slot->state.isTemporary |= (clauses.flags & HMPPRT_TEMPORARY) != 0;
     if (argument.slot->followsHost() && !argument.isMirror(clauses))
       overruleTransfers(argument, clauses);
     std::byte *actual = *static_cast<std::byte **>(label.values[index]);

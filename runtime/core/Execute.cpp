@@ -4,6 +4,7 @@
 #include "core/Fringe.h"
 #include "core/Rows.h"
 #include "core/Run.h"
+#include "core/Views.h"
 
 namespace hmpprt {
 namespace {
@@ -97,10 +98,27 @@ private:
               lane->device.ordinal});
   }
 
+  std::vector<std::byte> packed(const View &view, const ArgumentPlan &argument,
+                                const Move &move) const {
+    if (!firstBytes(view.bytes()).contains(move.span))
+      stop(plan.position, text("the section that was passed for '", argument.name, "' has only ",
+                               view.bytes() / argument.elementBytes, " elements"));
+    std::vector<std::byte> bytes(move.span.size());
+    view.gather(bytes.data(), move.span);
+    return bytes;
+  }
+
+  void downloadToView(const View &view, const std::byte *origin, const ArgumentPlan &argument,
+                      const Move &move) {
+    std::vector<std::byte> bytes = packed(view, argument, move);
+    lane->queue->download(bytes.data(), origin + move.span.first, move.layout);
+    view.scatter(bytes.data(), move.span);
+  }
+
   void upload(const ArgumentPlan &argument) {
     Buffer &buffer = *argument.buffer;
     std::byte *origin = claimOf(argument)->origin;
-    if (!argument.pinned.empty())
+    if (!argument.pinned.empty() && !findView(argument.host))
       buffer.pin(lane->device, at(argument.host, argument.pinned));
     if (!argument.scalar.empty()) {
       Move move(firstBytes(argument.scalar.size()));
@@ -114,6 +132,8 @@ private:
       long first = move.span.first;
       if (argument.sourceRows)
         argument.sourceRows->upload(*lane->queue, origin, move);
+      else if (const View *view = findView(argument.source))
+        lane->queue->upload(origin + first, packed(*view, argument, move).data(), move.layout);
       else if (argument.fringes.empty())
         lane->queue->upload(origin + first, argument.source + first, move.layout);
       else
@@ -162,6 +182,8 @@ private:
     try {
       if (argument.rows)
         argument.rows->download(*lane->queue, origin, move);
+      else if (const View *view = findView(argument.host))
+        downloadToView(*view, origin, argument, move);
       else if (argument.fringes.empty())
         lane->queue->download(argument.host + first, origin + first, move.layout);
       else

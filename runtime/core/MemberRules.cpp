@@ -27,13 +27,14 @@ void checkRival(const Argument &argument, const Clauses &clauses) {
 }
 
 void overruleTransfers(Argument &argument, Clauses &clauses) {
+  const char *reason = "its rows overlap at this size";
+  if (argument.slot->isExchanged)
+    reason = "a codelet exchanges this pointer with another; mirrors follow such pointers";
+  else if (argument.slot->state.isTemporary)
+    reason = "the callsite passes a temporary copy for it; pass a variable";
   bool isManual = !argument.statedMotionAt(clauses, false).isAutomatic();
   if ((isManual || !clauses.section.empty()) && !std::exchange(argument.hasWarnedOfMotion, true))
-    warn(clauses.position,
-         text(argument.subject, " moves at every call, since ",
-              argument.slot->isExchanged
-                  ? "a codelet exchanges this pointer with another; mirrors follow such pointers"
-                  : "its rows overlap at this size"));
+    warn(clauses.position, text(argument.subject, " moves at every call, since ", reason));
   clauses.section = {};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/KnownCopies.h"
 #include "core/Rows.h"
+#include "core/Views.h"
 
 using namespace hmpprt;
 
@@ -75,6 +76,13 @@ std::optional<std::string> hmpprt::reasonForOriginal(const Plan &plan) {
 void hmpprt_host_run::Copy::swapWithHost() {
   if (host && firstUser && firstUser->rows)
     return firstUser->rows->swap(origin(), span);
+  if (const View *view = findView(host)) {
+    std::vector<std::byte> hosts(bytes.size());
+    view->gather(hosts.data(), span);
+    if (hosts != bytes)
+      view->scatter(bytes.data(), span);
+    return bytes.swap(hosts);
+  }
   // Memory that needs no change may be a constant's.
   if (host && !std::equal(bytes.begin(), bytes.end(), host + span.first))
     std::swap_ranges(bytes.begin(), bytes.end(), host + span.first);

@@ -3,7 +3,9 @@
 namespace hmpprt {
 namespace {
 
-std::string spellSection(std::span<const hmpprt_range> section) {
+std::string spellSection(std::vector<hmpprt_range> section, bool isFortran) {
+  if (isFortran)
+    std::ranges::reverse(section);
   std::string result;
   for (const hmpprt_range &range : section)
     result += text(result.empty() ? "" : ", ", range.first, ":", range.last,
@@ -40,13 +42,17 @@ public:
     long first = 0;
     long pitch = array.elementBytes;
     for (int dimension = section.size() - 1; dimension >= 0; --dimension) {
-      const hmpprt_range &range = section[dimension];
+      long origin = originOf(dimension);
+      hmpprt_range range = section[dimension];
+      range.first -= origin;
+      range.last -= origin;
       long extent = extentOf(shape, dimension, pitch);
+      long number = isFortran() ? section.size() - dimension : dimension + 1;
       if (range.first < 0)
-        refuse(text("is out of bounds: dimension ", dimension + 1, " starts at 0"));
+        refuse(text("is out of bounds: dimension ", number, " starts at ", origin));
       long steps = (range.last - range.first) / range.step;
       if (range.first + steps * range.step >= extent)
-        refuse(text("is out of bounds: dimension ", dimension + 1, " has ", extent, " elements"));
+        refuse(text("is out of bounds: dimension ", number, " has ", extent, " elements"));
       repeat(layout, steps + 1, steps > 0 ? range.step * pitch : 0);
       first += range.first * pitch;
       pitch *= extent;
@@ -59,7 +65,23 @@ public:
 
 private:
   [[noreturn]] void refuse(const std::string &why) const {
-    stop(position, text("the section ", spellSection(section), " of ", array.subject, " ", why));
+    stop(position, text("the section ", spellSection({section.begin(), section.end()}, isFortran()),
+                        " of ", array.subject, " ", why));
+  }
+
+  bool isFortran() const {
+    return std::ranges::any_of(
+        array.shapes, [](const hmpprt_shape *shape) { return shape && shape->origin_count > 0; });
+  }
+
+  long originOf(int dimension) const {
+    for (const hmpprt_shape *shape : array.shapes)
+      if (shape && shape->origin_count == static_cast<int>(section.size()) &&
+          shape->origins[dimension] != HMPPRT_UNKNOWN_ORIGIN)
+        return shape->origins[dimension];
+    if (isFortran())
+      refuse("counts from lower bounds that are not known here; add `of {lo:hi, ...}`");
+    return 0;
   }
 
   const hmpprt_shape *findShape() const {

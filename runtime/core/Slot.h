@@ -27,6 +27,7 @@ struct Slot {
     hmpprt_shape table = {}; ///< Of a row table with a stated size: how its buffer is laid out.
     std::byte *checkedTable = nullptr; ///< The last one whose rows were found to lie apart.
     bool hasSharedRows = false;        ///< A call has written a table whose rows do not.
+    bool isTemporary = false;          ///< A call has passed an expression of Fortran for it.
     std::byte *loadedAddress = nullptr;
     std::size_t loadedBytes = 0;
     /// A scalar travels with the launch, so its value is kept here. It is in the buffer too, or
@@ -52,7 +53,7 @@ struct Slot {
 
   /// A buffer cannot stand for the host's memory from one call to the next, so it moves at each,
   /// whatever the directives say.
-  bool followsHost() const { return isExchanged || state.hasSharedRows; }
+  bool followsHost() const { return isExchanged || state.hasSharedRows || state.isTemporary; }
 
   std::shared_ptr<Buffer> end(Ending how) {
     if (state.exists) {

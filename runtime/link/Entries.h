@@ -22,6 +22,13 @@
   X(void, hmpprt_delegatedstore, (const hmpprt_directive *directive), (directive))                 \
   X(void, hmpprt_synchronize, (const hmpprt_directive *directive), (directive))                    \
   X(void, hmpprt_begin_quiet, (), ())                                                              \
+  X(void *, hmpprt_address_of, (const hmpprt_object *object), (object))                            \
+  X(void, hmpprt_arm, (const hmpprt_directive *callsite, int count, const hmpprt_actual *actuals), \
+    (callsite, count, actuals))                                                                    \
+  X(int, hmpprt_is_wanted, (const hmpprt_codelet *codelet), (codelet))                             \
+  X(int, hmpprt_enter, (const hmpprt_directive *own, const hmpprt_object *objects),                \
+    (own, objects))                                                                                \
+  X(void, hmpprt_disarm, (), ())                                                                   \
   X(void, hmpprt_launch,                                                                           \
     (hmpprt_run * run, const hmpprt_kernel *kernel, long x, long y, long z, void **arguments),     \
     (run, kernel, x, y, z, arguments))                                                             \

@@ -6,6 +6,7 @@
 #pragma GCC visibility push(default)
 #include "hmpp/calls.h"
 #include "hmpp/directives.h"
+#include "hmpp/fortran.h"
 #include "hmpp/hmpp.h"
 #pragma GCC visibility pop
 

@@ -19,6 +19,9 @@ std::string indented(llvm::StringRef lines);
 /// `lines` under an `if`, unless there are no conditions or no lines.
 std::string under(llvm::ArrayRef<std::string> conditions, const std::string &lines);
 
+/// Whether a footprint rests on an integer that is stored in this parameter.
+bool givesBounds(size_t parameter, llvm::ArrayRef<ir::ParameterUse> uses);
+
 class SpanWriter {
 public:
   /// What some expressions rest on.

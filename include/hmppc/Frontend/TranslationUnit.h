@@ -53,6 +53,7 @@ struct HostSources {
   std::string main;
   /// Edited copies of included files, by the name under which they stand beside `main`.
   std::map<std::string, std::string> included;
+  std::string glue; ///< Of Fortran: the C that `main` calls.
 };
 
 /// A parsed source file that has directives.

@@ -185,10 +185,7 @@ std::string usesOf(const DefinedCodelet &codelet, const CodeletOutcome &outcome,
     flags.emplace_back("HMPPRT_WRITTEN");
   if (use.isOverwritten && !described.isConstant && !hasStatedSize(codelet, parameter))
     flags.emplace_back("HMPPRT_OVERWRITTEN");
-  auto restsOnIt = [&](const ir::ParameterUse &other) {
-    return llvm::any_of(other.storedIntegers, [&](auto &i) { return i.parameter == parameter; });
-  };
-  if (described.isArray && llvm::any_of(outcome.uses, restsOnIt))
+  if (described.isArray && givesBounds(parameter, outcome.uses))
     flags.emplace_back("HMPPRT_GIVES_BOUNDS");
   return flags.empty() ? "0" : llvm::join(flags, " | ");
 }

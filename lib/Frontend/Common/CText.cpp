@@ -163,8 +163,8 @@ std::vector<std::string> extentsOf(const Rows &rows) {
 
 std::string shapeInitialiser(llvm::ArrayRef<std::string> extents) {
   if (extents.empty() || extents.size() > maximumRank)
-    return "{0, {0}}";
-  return "{" + std::to_string(extents.size()) + ", {" + llvm::join(extents, ", ") + "}}";
+    return "{0, {0}, 0, {0}}";
+  return "{" + std::to_string(extents.size()) + ", {" + llvm::join(extents, ", ") + "}, 0, {0}}";
 }
 
 } // namespace hmppc::frontend

@@ -85,6 +85,12 @@ std::string under(llvm::ArrayRef<std::string> conditions, const std::string &lin
   return "if (" + llvm::join(conditions, " && ") + ") {\n" + indented(lines) + "}\n";
 }
 
+bool givesBounds(size_t parameter, llvm::ArrayRef<ir::ParameterUse> uses) {
+  return llvm::any_of(uses, [&](const ir::ParameterUse &use) {
+    return llvm::any_of(use.storedIntegers, [&](auto &i) { return i.parameter == parameter; });
+  });
+}
+
 std::vector<std::string> SpanWriter::areKnown(const std::set<size_t> &needed) const {
   std::vector<std::string> tests;
   for (size_t index : needed)
