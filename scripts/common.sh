@@ -52,7 +52,8 @@ provide() {
 build_hmppc() {
   local generator=()
   install_debian_packages gcc g++ make cmake ninja-build pkg-config python3 clang-22 llvm-22-dev \
-    llvm-22-tools libclang-22-dev libclang-cpp22-dev libomp-22-dev libisl-dev libboost-context-dev
+    llvm-22-tools libclang-22-dev libclang-cpp22-dev libomp-22-dev libisl-dev libboost-context-dev \
+    libflang-22-dev gfortran
   if [[ ! -f $build/CMakeCache.txt ]]; then
     generator=(-G Ninja -DCMAKE_C_COMPILER="${CC:-clang-22}" -DCMAKE_CXX_COMPILER="${CXX:-clang++-22}")
   fi

@@ -15,7 +15,7 @@ build = Path(config.build_dir)
 
 config.name = "hmppc"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".c", ".cpp", ".test"]
+config.suffixes = [".c", ".cpp", ".test", ".f", ".f90", ".F90"]
 config.excludes = ["Inputs", "fuzz"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
@@ -48,6 +48,9 @@ probe = subprocess.run(
 )
 if probe.returncode == 0:
     config.available_features.add("libraries")
+
+if config.has_flang and shutil.which("gfortran"):
+    config.available_features.add("fortran")
 
 if shutil.which("mpicc") and shutil.which("mpirun"):
     config.available_features.add("mpi")

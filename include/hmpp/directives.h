@@ -165,6 +165,7 @@ typedef struct hmpprt_codelet {
   /* `cond` and `device`, over the formals. Each may be null. */
   int (*condition)(void *const *values);
   long (*device)(void *const *values);
+  int is_region;
 } hmpprt_codelet;
 
 enum HMPPRT_WIDE hmpprt_scope {
@@ -255,6 +256,7 @@ typedef struct hmpprt_directive {
   long device;
   /* Since this thread's last hmpprt_begin_quiet, only directives can have changed host arrays. */
   int is_quiet;
+  const char *reason; /* Why it is declined, if not by a `cond`. */
 } hmpprt_directive;
 
 /* Called before main, and when a shared library is loaded, in any order. */

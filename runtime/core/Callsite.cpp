@@ -351,12 +351,13 @@ Choice choose(Lock &lock, const Binding &binding, const hmpprt_directive &direct
 }
 
 /// Says why, if so, or stops if the settings forbid it.
-bool mustRunOriginal(Label &label, bool isDeclined) {
+bool mustRunOriginal(Label &label, bool isDeclined, const char *whyDeclined) {
   const Plan &plan = label.call.plan;
   const hmpprt_codelet &codelet = *plan.codelet;
   if (isDeclined) {
     if (settings().isLogging)
-      log(plan.position, text(describe(codelet), ": cond is false; fallback to the host"));
+      log(plan.position, text(describe(codelet), ": ", whyDeclined ? whyDeclined : "cond is false",
+                              "; fallback to the host"));
     return true;
   }
   if (!codelet.code) {
@@ -404,7 +405,7 @@ std::unique_ptr<hmpprt_host_run> call(Lock &lock, Binding &binding,
   planner.prepare(lock, choice.card, values);
   planner.planArguments();
   plan.result = result;
-  if (mustRunOriginal(label, choice.isDeclined)) {
+  if (mustRunOriginal(label, choice.isDeclined, directive.reason)) {
     planner.prepareOriginal(values);
     return std::make_unique<hmpprt_host_run>(lock, std::exchange(plan, {}), label.owner,
                                              std::move(turn));

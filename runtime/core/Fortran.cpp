@@ -51,8 +51,11 @@ public:
 
     Lock lock = scheduler().lock();
     std::vector<void *> values = valuesOfObjects(lock);
-    if (!directive.is_declined && hasOverlappingViews())
-      directive.is_declined = 1;
+    if (!directive.is_declined)
+      overlap = findOverlappingViews();
+    if (!overlap.empty())
+      directive.reason = overlap.c_str();
+    directive.is_declined |= directive.reason != nullptr;
     hostRun = call(lock, registry().add(codelet), directive, values.data(), nullptr);
     // The compiler copies these back to the actuals, and the procedure may yet read them.
     for (const auto &[copy, view] : copies)
@@ -75,6 +78,8 @@ private:
     directive.codelet = own.codelet;
     directive.is_asynchronous |= own.is_asynchronous;
     directive.is_declined |= own.is_declined;
+    if (!directive.is_declined)
+      directive.reason = own.reason;
     if (!directive.has_device) {
       directive.has_device = own.has_device;
       directive.device = own.device;
@@ -151,7 +156,7 @@ private:
   }
 
   /// The rules for buffers see only the addresses that stand for views.
-  bool hasOverlappingViews() const {
+  std::string findOverlappingViews() const {
     for (std::size_t writer = 0; writer < parameters.size(); ++writer) {
       if (!parameters[writer].is_array || !(parameters[writer].uses & HMPPRT_WRITTEN))
         continue;
@@ -160,10 +165,11 @@ private:
         View view(objects[other]);
         if (other != writer && parameters[other].is_array &&
             !(written.isContiguous() && view.isContiguous()) && written.overlaps(view))
-          return true;
+          return text("'", parameters[std::min(writer, other)].name, "' and '",
+                      parameters[std::max(writer, other)].name, "' overlap");
       }
     }
-    return false;
+    return "";
   }
 
   hmpprt_directive directive;
@@ -178,6 +184,7 @@ private:
   std::vector<void *> addresses;
   std::list<std::vector<std::byte>> absent; ///< Zeros for optional scalars.
   std::vector<std::pair<std::byte *, View>> copies;
+  std::string overlap;
   std::unique_ptr<hmpprt_host_run> hostRun;
 };
 

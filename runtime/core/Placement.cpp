@@ -28,7 +28,7 @@ struct BannedTargets {
 } // namespace
 
 std::string describe(const hmpprt_codelet &codelet) {
-  return text(codelet.original ? "codelet '" : "region '",
+  return text(codelet.is_region ? "region '" : "codelet '",
               *codelet.label ? codelet.label : codelet.function, "'");
 }
 

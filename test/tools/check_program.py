@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds a program with gcc and with hmppc, and checks that each target prints what gcc's does.
+"""Builds a program with and without hmppc, and checks that each target prints the same.
 
 Other options that start with `--` go to hmppc; all else goes to the compiler in both builds.
 """
@@ -17,6 +17,7 @@ import run_programs
 from run_programs import Program
 
 EXPECTATION = re.compile(r"parallel|serial|host|shared|warning|upload<=\d+|ran:\w+|libs:.+")
+FORTRAN = (".f", ".f90", ".F", ".F90")
 # A machine with a GPU need not have these, so a bundle takes them along.
 CARRIED_LIBRARY = re.compile(r"(lib(?:blas|openblas|gfortran|quadmath|fftw3)\S*) => (/\S+)")
 
@@ -24,7 +25,7 @@ CARRIED_LIBRARY = re.compile(r"(lib(?:blas|openblas|gfortran|quadmath|fftw3)\S*)
 def expectations_in(sources: list[Path]) -> list[str]:
     for source in sources:
         text = source.read_text(encoding="utf-8-sig", errors="replace")
-        if line := re.search(r"^\s*(?:/\*|//) *expect:(.*?)(?:\*/|$)", text, re.MULTILINE):
+        if line := re.search(r"^\s*(?:/\*|//|!) *expect:(.*?)(?:\*/|$)", text, re.MULTILINE):
             return line[1].split()
     return []
 
@@ -72,7 +73,7 @@ def main() -> int:
 
     own = [word for word in rest if word.startswith("--")]
     flags = [word for word in rest if not word.startswith("--")]
-    sources = [Path(word) for word in flags if word.endswith((".c", ".cpp"))]
+    sources = [Path(word) for word in flags if word.endswith((".c", ".cpp", *FORTRAN))]
     expected = expectations_in(sources) if options.expect is None else options.expect.split()
     for word in expected:
         if not EXPECTATION.fullmatch(word):
@@ -86,8 +87,11 @@ def main() -> int:
     folder.mkdir(parents=True)
 
     arguments = shlex.split(options.arguments)
+    compiler = ["gcc", "-O1"]
+    if any(source.suffix in FORTRAN for source in sources):
+        compiler = ["gfortran", "-O1", "-J", str(folder)]
     reference = str(folder / "reference")
-    run_step(["gcc", "-O1", "-ffp-contract=off", *flags, "-lm", "-o", reference])
+    run_step([*compiler, "-ffp-contract=off", *flags, "-lm", "-o", reference])
     program = Program(folder, arguments, run_step([reference, *arguments]).stdout, expected)
     if not program.output:
         sys.exit("the program prints nothing, so there is nothing to compare")
@@ -96,7 +100,7 @@ def main() -> int:
     targets = "cuda,emulator" if shutil.which("nvcc") else "emulator"
     generated = folder / "generated"
     hmppc = ["hmppc", f"--target={targets}", f"--emit={generated}", *own]
-    build = run_step([*hmppc, "gcc", "-O1", *flags, "-o", str(folder / "program")])
+    build = run_step([*hmppc, *compiler, *flags, "-o", str(folder / "program")])
     print(build.stdout + build.stderr, end="")
     if options.bundle:
         add_to_bundle(program, options.bundle, name)

@@ -48,7 +48,8 @@ public:
                                        signature.isStatic ? "1" : "0",
                                        hasCode ? stringLiteral(codelet.digest) : "0",
                                        defineClause(label.condition, "cond", "int", "!!"),
-                                       defineClause(label.device, "device", "long", "(long)")};
+                                       defineClause(label.device, "device", "long", "(long)"),
+                                       label.region ? "1" : "0"};
     text += formatv("static const hmpprt_codelet {0} = {{\n    {1}};\n", descriptorName(label),
                     llvm::join(fields, ", "));
     text += constructor(label.symbol, "hmpprt_register(&" + descriptorName(label) + ")");

@@ -109,7 +109,7 @@ std::string directiveLiteral(const Action &action, bool isQuiet, const HostProgr
         action, argument, findHostMemory(action, argument, program, outline, diagnostics)));
 
   return formatv("HMPPRT_ADDRESS(hmpprt_directive){{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, "
-                 "{9}, {10}, {11}}",
+                 "{9}, {10}, {11}, 0}",
                  positionInitialiser(directive.location), stringLiteral(action.group),
                  stringLiteral(action.labelName),
                  label && label->isDefinedHere() ? descriptorAddress(*label) : "0",

@@ -1,6 +1,6 @@
 hmppc_add_library(FrontendFortran USES hmppcFrontendCommon PRIVATELY_USES hmppcTransform)
 
-if(NOT TARGET hmppc::flang)
+if(NOT HMPPC_HAS_FLANG)
   target_sources(hmppcFrontendFortran PRIVATE Flang/Absent.cpp)
   return()
 endif()

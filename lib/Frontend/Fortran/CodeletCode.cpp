@@ -173,6 +173,7 @@ std::string HostCode::writeDescriptor(const Label &label, const CodeletOutcome &
                    {"function", stringLiteral(label.code.name)},
                    {"formal_count", std::to_string(formals)},
                    {"hidden_count", std::to_string(rows.size() - formals)},
+                   {"is_region", label.code.isRegion ? "1" : ""},
                    {"describe", name + "_describe"},
                    {"code", outcome.codeSymbol.empty() ? "" : "&" + outcome.codeSymbol},
                    {"parameters", arrayLiteral("const hmpprt_parameter", rows)}});
@@ -248,9 +249,10 @@ std::string HostCode::entryOf(const Label &label, const CodeletOutcome &outcome,
   }
   SpanWriter writer = signature.writer();
   SpanWriter::Needs needs;
-  if (!outcome.codeSymbol.empty())
-    for (const ir::Expr &condition : label.imported.conditions)
-      conditions.push_back("(" + writer.spell(condition, needs) + ")");
+  std::string reason;
+  if (!outcome.codeSymbol.empty() && !label.imported.conditions.empty())
+    reason = writer.spell(ir::allOf(label.imported.conditions), needs) +
+             " ? 0 : \"an assignment gives an allocatable array another shape\"";
   std::vector<std::string> values;
   for (const size_t index : needs.values)
     values.push_back(formatv("[{0}] = objects[{0}].address", index));
@@ -261,6 +263,7 @@ std::string HostCode::entryOf(const Label &label, const CodeletOutcome &outcome,
        {"codelet", codelet},
        {"is_asynchronous", isAsynchronous ? "1" : ""},
        {"is_declined", conditions.empty() ? "" : "!(" + llvm::join(conditions, " && ") + ")"},
+       {"reason", reason},
        {"has_device", device.empty() ? "" : "1"},
        {"device", device}});
   return "hmpp_set_flag(" + done + ", 0);\nif (!hmpprt_is_wanted(" + codelet + "))\n  return;\n" +

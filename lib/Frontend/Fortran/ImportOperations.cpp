@@ -3,7 +3,6 @@
 #include "Importer.h"
 #include "hmppc/Frontend/ImportMath.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
 namespace hmppc::fortran {
@@ -60,6 +59,14 @@ llvm::StringRef roundingOf(llvm::StringRef name) {
       .Default("");
 }
 
+/// Before the first that a dummy which is absent may stand for.
+size_t requiredArgumentsOf(llvm::StringRef name) {
+  return llvm::StringSwitch<size_t>(name)
+      .Case("cmplx", 1)
+      .Cases({"merge", "spread", "ibits"}, 3)
+      .Default(2);
+}
+
 Expr magnitudeOf(const Expr &number) {
   if (number->type->isFloating())
     return math("fabs", {number});
@@ -94,16 +101,16 @@ Value Importer::intrinsic(const ExpressionNode &source) {
   Arguments arguments = argumentsOf(source);
   if (!isPlain(source.type) || arguments.empty() || !arguments.front())
     refuse(here, "the intrinsic '" + source.name + "' has no device form", "call it on the host");
-  const bool takesOptions = source.name != "merge" && llvm::isAlpha(source.name.front());
-  for (auto [operand, argument] : llvm::drop_begin(llvm::zip(source.operands, arguments))) {
-    if (!takesOptions || !operand || !operand->entity || !operand->entity->isOptional ||
-        !argument->presence ||
-        (source.name != "max" && source.name != "min" && argument->rank() == 0))
+  for (size_t position = requiredArgumentsOf(source.name); position < arguments.size();
+       ++position) {
+    const Expression &operand = source.operands[position];
+    if (!operand || !operand->entity || !operand->entity->isOptional ||
+        !arguments[position]->presence)
       continue;
-    if (ir::constantValue(argument->presence()) != 0)
+    if (ir::constantValue(arguments[position]->presence()) != 0)
       refuse(here, "'" + source.name + "' is given an argument that may be absent",
              "test it with PRESENT, and copy it");
-    argument.reset();
+    arguments[position].reset();
   }
   // Each optional argument then has a place.
   arguments.resize(std::max<size_t>(arguments.size(), 6));
