@@ -19,6 +19,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 HARNESS = [HERE / name for name in ["harness.c", "check.c", "models.c", "pattern_models.c"]]
 HARNESS.append(HERE.parent / "measure.c")
+FORTRAN = [ROOT / "examples" / "fortran" / name for name in ["products.f90", "stencils.f90"]]
+FORTRAN.append(HERE / "kernels" / "fortran_calls.f90")
 LIBRARY_NAMES = {"copy": "copy", "cub": "CUB", "cusparse": "cuSPARSE"}
 OPENACC_LIBRARIES = ["libgomp.so.1", "libgomp-plugin-nvptx.so.1"]
 NESTS_PER_STEP = 2
@@ -91,17 +93,22 @@ def build(options: argparse.Namespace, families: list[str]) -> None:
     hmppc: Command = [options.hmppc, "--codelet-required", f"--target={options.target}"]
     if options.gpu_arch:
         hmppc.append(f"--gpu-arch={options.gpu_arch}")
-    hmppc += [*options.hmppc_option, "gcc", "-O1" if options.small else "-O3"]
+    hmppc += options.hmppc_option
+    level = "-O1" if options.small else "-O3"
+    gcc: Command = [*hmppc, "gcc", level]
     harness = [objects / f"{source.stem}.o" for source in HARNESS]
     kernels = [objects / f"{family}.o" for family in families]
     commands: list[Command] = [
-        [*hmppc, "-c", HERE / "kernels" / f"{kernel.stem}.c", "-o", kernel] for kernel in kernels
+        [*gcc, "-c", HERE / "kernels" / f"{kernel.stem}.c", "-o", kernel] for kernel in kernels
     ]
     for source, target in zip(HARNESS, harness, strict=True):
         commands.append(["gcc", "-O3", "-fopenmp", "-c", source, "-o", target])
     with ThreadPoolExecutor(options.jobs) as pool:
         list(pool.map(output_of, commands))
-    output_of([*hmppc, "-s", "-fopenmp", *kernels, *harness, "-lm", "-o", folder / "loops"])
+    linker = gcc
+    if "fortran" in families:
+        linker = [*hmppc, "gfortran", level, "-static-libgfortran", "-J", objects, *FORTRAN]
+    output_of([*linker, "-s", "-fopenmp", *kernels, *harness, "-lm", "-o", folder / "loops"])
 
     if options.target == "cuda" and not options.small:
         nvcc: Command = ["nvcc", "-O2", objects / "measure.o", "-cudart=shared", "-lcublas"]

@@ -20,6 +20,40 @@ std::vector<Expr> stepsTo(Expr place) {
   }
 }
 
+Expr unconverted(const Expr &expr) {
+  const auto *conversion = expr->as<ir::Convert>();
+  return conversion && conversion->operand->type->isInteger() ? unconverted(conversion->operand)
+                                                              : expr;
+}
+
+std::vector<Expr> operandsOf(const Expr &expr, ir::BinaryOp op) {
+  const auto *node = expr->as<ir::Binary>();
+  if (!node || node->op != op)
+    return {expr};
+  std::vector<Expr> operands = operandsOf(node->left, op);
+  llvm::append_range(operands, operandsOf(node->right, op));
+  return operands;
+}
+
+/// `m = max(m, x)`   =>   `m = x > m ? x : m`, which the analyses know as an extreme of integers.
+Expr asContest(const Expr &value, const Expr &place) {
+  const auto *node = value->as<ir::Binary>();
+  if (!node || (node->op != ir::BinaryOp::Max && node->op != ir::BinaryOp::Min))
+    return value;
+  Expr own;
+  Expr rival;
+  for (const Expr &operand : operandsOf(value, node->op)) {
+    if (ir::sameExpr(unconverted(operand), place))
+      own = operand;
+    else
+      rival = rival ? ir::binary(node->op, rival, operand) : operand;
+  }
+  if (!own || !rival)
+    return value;
+  const auto beats = node->op == ir::BinaryOp::Max ? ir::BinaryOp::Greater : ir::BinaryOp::Less;
+  return ir::select(ir::binary(beats, rival, own), rival, own);
+}
+
 /// Whether `access` is never what another iteration has for `place`.
 bool isOwnOrApart(const Expr &access, const Expr &place,
                   llvm::function_ref<bool(const Expr &)> isInvariant) {
@@ -81,7 +115,7 @@ void Importer::emitIf(const Expr &condition, llvm::function_ref<void()> body) {
 
 void Importer::store(const Expr &place, const Expr &value) {
   noteAddressed(place);
-  const Expr stored = converted(value, place->type);
+  const Expr stored = converted(asContest(value, place), place->type);
   if (place->type->isComplex())
     storeComplex(place, stored);
   else
