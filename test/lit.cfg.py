@@ -63,6 +63,8 @@ check_program += [f"--run-on={','.join(targets)}"]
 if "bundle" in lit_config.params:
     check_program += [f"--bundle={Path(lit_config.params['bundle']).resolve()}"]
 
+# Before lit's own %s.
+config.substitutions.insert(0, ("%split", "rm -rf %t && split-file %s %t && cd %t"))
 config.substitutions += [
     ("%check-program", shlex.join(check_program) + " --work=%t.programs"),
     ("%hmppc", shlex.quote(str(build / "bin" / "hmppc"))),

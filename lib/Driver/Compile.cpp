@@ -160,7 +160,8 @@ bool writeDependencies(const Source &source, Session &session) {
     std::string target = line.output.value_or(defaultOutput(source.path, ".o"));
     if (!line.hasPrefix("-MF"))
       flags += {"-MF", withExtension(target, ".d")};
-    if (!line.hasPrefix("-MT") && !line.hasPrefix("-MQ"))
+    // gfortran names the default object by itself.
+    if (!line.hasPrefix("-MT") && !line.hasPrefix("-MQ") && (line.output || !source.fortran))
       flags += {"-MQ", target};
   }
   Captured result = session.system.capture(

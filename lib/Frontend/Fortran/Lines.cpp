@@ -4,9 +4,6 @@
 #include "hmppc/Frontend/Fortran.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
 namespace hmppc::fortran {
@@ -14,9 +11,6 @@ namespace {
 
 using directive::Token;
 using llvm::StringRef;
-
-/// Beyond it, the compiler reports a file that includes itself.
-constexpr unsigned deepestIncludes = 64;
 
 /// What follows the `!`, or the letter in the first column of fixed form. Nothing for code.
 std::optional<StringRef> commentIn(StringRef line, const SourceText &source) {
@@ -29,52 +23,6 @@ std::optional<StringRef> commentIn(StringRef line, const SourceText &source) {
   return isComment ? std::optional(line.slice(start + 1, source.fixedColumns)) : std::nullopt;
 }
 
-struct DirectiveLine {
-  directive::Sentinel sentinel;
-  size_t start;   ///< Of the sentinel.
-  StringRef rest; ///< What follows it.
-};
-
-std::optional<DirectiveLine> directiveIn(StringRef line, const SourceText &source) {
-  std::optional<StringRef> comment = commentIn(line, source);
-  if (!comment || !comment->starts_with("$"))
-    return std::nullopt;
-  const StringRef word = comment->drop_front().take_while(llvm::isAlpha);
-  const std::optional<directive::Sentinel> sentinel = directive::sentinelNamed(word);
-  if (!sentinel)
-    return std::nullopt;
-  return DirectiveLine{*sentinel, size_t(comment->data() - line.data() - 1),
-                       comment->drop_front(word.size() + 1)};
-}
-
-/// The name in an INCLUDE line.
-std::optional<StringRef> includedBy(StringRef line, const SourceText &source) {
-  static const llvm::Regex pattern("^[ \t]*include[ \t]*['\"]([^'\"]+)['\"][ \t]*(!.*)?$",
-                                   llvm::Regex::IgnoreCase);
-  llvm::SmallVector<StringRef, 3> parts;
-  if (source.fixedColumns > 0)
-    line = line.take_front(source.fixedColumns);
-  if (!line.ltrim().starts_with_insensitive("include") || !pattern.match(line, &parts))
-    return std::nullopt;
-  return parts[1];
-}
-
-/// Reverses what the preprocessor does to the name in a marker.
-std::string unescaped(StringRef name) {
-  std::string text;
-  while (!name.empty()) {
-    unsigned code = 0;
-    if (name.consume_front("\\") && !name.take_front(3).getAsInteger(8, code)) {
-      text += static_cast<char>(code);
-      name = name.substr(3);
-    } else {
-      text += name.take_front();
-      name = name.substr(1);
-    }
-  }
-  return text;
-}
-
 std::string markerOf(const Location &location) {
   std::string name;
   for (char character : *location.file) {
@@ -84,101 +32,6 @@ std::string markerOf(const Location &location) {
   }
   return "# " + std::to_string(location.line) + " \"" + name + "\"\n";
 }
-
-class SourceReader {
-public:
-  SourceReader(unsigned fixedColumns, llvm::ArrayRef<std::string> folders)
-      : source{fixedColumns}, folders(folders) {}
-
-  void read(StringRef text, const std::string &path, unsigned depth) {
-    Location location{std::make_shared<const std::string>(path), 1};
-    text.consume_back("\n");
-    for (StringRef line : llvm::split(text, '\n')) {
-      line.consume_front("\xEF\xBB\xBF");
-      line.consume_back("\r");
-      StringRef marker = line;
-      if (marker.consume_front("# ") && !marker.consumeInteger(10, location.line)) {
-        if (marker.contains('"'))
-          location.file = std::make_shared<const std::string>(
-              unescaped(marker.split('"').second.rsplit('"').first));
-        continue;
-      }
-      if (!define(line) && !include(line, depth))
-        source.lines.push_back({withMacrosInQuotes(line), location});
-      ++location.line;
-    }
-  }
-
-  SourceText source;
-
-private:
-  bool define(StringRef line) {
-    if (line.consume_front("#undef "))
-      macros.erase(line.trim());
-    else if (line.consume_front("#define "))
-      macros[line.split(' ').first] = line.split(' ').second.str();
-    else
-      return false;
-    return true;
-  }
-
-  bool include(StringRef line, unsigned depth) {
-    const std::optional<StringRef> name = includedBy(line, source);
-    if (!name || depth >= deepestIncludes)
-      return false;
-    for (const std::string &folder : folders) {
-      const bool isWhole = folder.empty() || llvm::sys::path::is_absolute(*name);
-      const std::string path = isWhole ? name->str() : folder + "/" + name->str();
-      if (auto file = llvm::MemoryBuffer::getFile(path)) {
-        // The preprocessor never sees this text.
-        llvm::StringMap<std::string> outer = std::exchange(macros, {});
-        read((*file)->getBuffer(), path, depth + 1);
-        macros = std::move(outer);
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /// The preprocessor has replaced the other macros of a directive, as it does in any comment.
-  std::string withMacrosInQuotes(StringRef line) {
-    const std::optional<DirectiveLine> found = directiveIn(line, source);
-    if (!found || macros.empty())
-      return line.str();
-    return rewritten(line, [&](const Token &token) {
-      return token.kind == Token::Kind::String || token.kind == Token::Kind::Character
-                 ? token.text.front() + expanded(StringRef(token.text).drop_front().drop_back()) +
-                       token.text.back()
-                 : token.text;
-    });
-  }
-
-  std::string expanded(StringRef text) {
-    return rewritten(text, [&](const Token &token) {
-      auto macro = macros.find(token.text);
-      if (macro == macros.end())
-        return token.text;
-      const std::string definition = std::move(macro->second);
-      macros.erase(macro);
-      std::string value = expanded(definition);
-      macros[token.text] = definition;
-      return value;
-    });
-  }
-
-  static std::string rewritten(StringRef text, llvm::function_ref<std::string(const Token &)> map) {
-    std::string result;
-    size_t done = 0;
-    for (const Token &token : directive::tokenize(text, {})) {
-      result += text.slice(done, token.location.column).str() + map(token);
-      done = token.location.column + token.text.size();
-    }
-    return result + text.substr(done).str();
-  }
-
-  llvm::ArrayRef<std::string> folders;
-  llvm::StringMap<std::string> macros;
-};
 
 directive::Tokens tokensOf(const DirectiveLine &line, const Location &start) {
   directive::Tokens tokens;
@@ -198,11 +51,27 @@ directive::Tokens tokensOf(const DirectiveLine &line, const Location &start) {
 
 } // namespace
 
-SourceText readSource(StringRef text, const std::string &path, unsigned fixedColumns,
-                      llvm::ArrayRef<std::string> includeFolders) {
-  SourceReader reader(fixedColumns, includeFolders);
-  reader.read(text, path, 0);
-  return std::move(reader.source);
+std::optional<DirectiveLine> directiveIn(StringRef line, const SourceText &source) {
+  std::optional<StringRef> comment = commentIn(line, source);
+  if (!comment || !comment->starts_with("$"))
+    return std::nullopt;
+  const StringRef word = comment->drop_front().take_while(llvm::isAlpha);
+  const std::optional<directive::Sentinel> sentinel = directive::sentinelNamed(word);
+  if (!sentinel)
+    return std::nullopt;
+  return DirectiveLine{*sentinel, size_t(comment->data() - line.data() - 1),
+                       comment->drop_front(word.size() + 1)};
+}
+
+std::optional<StringRef> includedBy(StringRef line, const SourceText &source) {
+  static const llvm::Regex pattern("^[ \t]*include[ \t]*['\"]([^'\"]+)['\"][ \t]*(!.*)?$",
+                                   llvm::Regex::IgnoreCase);
+  llvm::SmallVector<StringRef, 3> parts;
+  if (source.fixedColumns > 0)
+    line = line.take_front(source.fixedColumns);
+  if (!line.ltrim().starts_with_insensitive("include") || !pattern.match(line, &parts))
+    return std::nullopt;
+  return parts[1];
 }
 
 bool hasDirectives(const SourceText &source) {

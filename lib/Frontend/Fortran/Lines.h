@@ -25,4 +25,7 @@ struct MarkedText {
   Location next;
 };
 
+/// The name in an INCLUDE line.
+std::optional<llvm::StringRef> includedBy(llvm::StringRef line, const SourceText &source);
+
 } // namespace hmppc::fortran

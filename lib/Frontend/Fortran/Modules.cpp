@@ -28,6 +28,37 @@ std::optional<std::string> headingFor(const std::string &folder, const std::stri
   return "! hmppc module record 1 " + digest->digest().str().str() + " ";
 }
 
+constexpr llvm::StringLiteral sourceMark = "! source ";
+
+/// A module file stays the same when only a procedure's body changes, so the record is also tied
+/// to the files that the text came from.
+std::string linesNamingSources(llvm::ArrayRef<Line> lines) {
+  std::set<std::string> files;
+  for (const Line &line : lines)
+    files.insert(*line.location.file);
+  std::string text;
+  for (const std::string &file : files) {
+    llvm::SmallString<256> path;
+    const auto digest = llvm::sys::fs::md5_contents(file);
+    if (digest && !llvm::sys::fs::real_path(file, path) && !path.str().contains('\n'))
+      text += (sourceMark + digest->digest() + " " + path + "\n").str();
+  }
+  return text;
+}
+
+/// Consumes those lines. A source that is gone, as an installed library's is, has not changed.
+bool hasChangedSource(llvm::StringRef &text) {
+  while (text.consume_front(sourceMark)) {
+    const auto [line, rest] = text.split('\n');
+    const auto [recorded, path] = line.split(' ');
+    const auto digest = llvm::sys::fs::md5_contents(path);
+    if (digest && digest->digest() != recorded)
+      return true;
+    text = rest;
+  }
+  return false;
+}
+
 std::optional<SourceText> readRecord(const std::string &module, const Environment &environment) {
   for (const std::string &folder : environment.moduleFolders) {
     const std::optional<std::string> heading = headingFor(folder, module);
@@ -37,9 +68,10 @@ std::optional<SourceText> readRecord(const std::string &module, const Environmen
     const auto file = llvm::MemoryBuffer::getFile(path);
     llvm::StringRef text = file ? (*file)->getBuffer() : "";
     unsigned fixedColumns = 0;
-    if (!text.consume_front(*heading) || text.consumeInteger(10, fixedColumns))
+    if (!text.consume_front(*heading) || text.consumeInteger(10, fixedColumns) ||
+        !text.consume_front("\n") || hasChangedSource(text))
       return std::nullopt;
-    return readSource(text.ltrim('\n'), path, fixedColumns, {});
+    return readSource(text, path, fixedColumns, {});
   }
   return std::nullopt;
 }
@@ -72,12 +104,13 @@ moduleRecords(const SourceText &source, const std::string &folder, const Environ
     const std::optional<std::string> heading = headingFor(folder, module.name);
     if (!heading)
       continue;
+    const auto lines =
+        llvm::ArrayRef(source.lines).slice(module.first, module.last + 1 - module.first);
     MarkedText text;
-    for (const Line &line :
-         llvm::ArrayRef(source.lines).slice(module.first, module.last + 1 - module.first))
+    for (const Line &line : lines)
       text.add(line.text, line.location);
-    records[recordPath(folder, module.name)] =
-        *heading + std::to_string(source.fixedColumns) + "\n" + text.text;
+    records[recordPath(folder, module.name)] = *heading + std::to_string(source.fixedColumns) +
+                                               "\n" + linesNamingSources(lines) + text.text;
   }
   return records;
 }
