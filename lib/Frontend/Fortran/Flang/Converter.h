@@ -81,6 +81,7 @@ private:
   /// The USE statements of one scope that name modules with no source.
   struct Missing {
     std::string wholeModule;
+    std::string openModule; ///< A whole module whose names may be any.
     std::map<std::string, std::string> moduleOfName;
   };
 

@@ -59,6 +59,19 @@ template <class Tree> std::vector<parser::CharBlock> statementsIn(const Tree &tr
   return found;
 }
 
+bool isFromHostOf(const semantics::Scope &scope, const Symbol &symbol) {
+  if (const auto *link = symbol.detailsIf<semantics::HostAssocDetails>())
+    return isFromHostOf(scope, link->symbol());
+  const semantics::Scope &owner = symbol.owner();
+  return &owner != &scope && !owner.IsTopLevel() && owner.Contains(scope) &&
+         !symbol.attrs().test(Attr::INTRINSIC);
+}
+
+/// These put their own prefix on every name.
+bool keepsToItsNames(llvm::StringRef module) {
+  return llvm::is_contained({"mpi", "mpi_f08", "omp_lib", "omp_lib_kinds", "netcdf"}, module);
+}
+
 } // namespace
 
 std::optional<Position> Converter::positionOf(const char *character) const {
@@ -121,6 +134,11 @@ std::string Converter::doubtAbout(const parser::Name &name) const {
     if (listed != lacking.moduleOfName.end() && scope->sourceRange().Contains(name.source))
       return "'" + name.ToString() + "' comes from the module '" + listed->second +
              "', which was not compiled with hmppc; pass it as an argument";
+    if (!lacking.openModule.empty() && scope->sourceRange().Contains(name.source) && name.symbol &&
+        isFromHostOf(*scope, *name.symbol))
+      return "the module '" + lacking.openModule +
+             "', which was not compiled with hmppc, may hide '" + name.ToString() +
+             "'; give the USE an ONLY list";
   }
   return "";
 }
@@ -307,8 +325,11 @@ void Converter::noteMissing(const parser::UseStmt &use) {
     return;
   const std::string module = use.moduleName.ToString();
   Missing &lacking = missing[&context.FindScope(use.moduleName.source)];
-  if (std::holds_alternative<std::list<parser::Rename>>(use.u))
+  if (std::holds_alternative<std::list<parser::Rename>>(use.u)) {
     lacking.wholeModule = module;
+    if (!keepsToItsNames(module))
+      lacking.openModule = module;
+  }
   forEach<parser::Name>(
       use.u, [&](const parser::Name &name) { lacking.moduleOfName[name.ToString()] = module; });
 }
