@@ -12,7 +12,8 @@ function(hmppc_add_runtime_library name)
                                              ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
-hmppc_add_runtime_library(hmpprt core/*.cpp cpu/*.cpp cuda/*.cpp emulator/*.cpp link/*.cpp)
+hmppc_add_runtime_library(hmpprt core/*.cpp cpu/*.cpp cuda/*.cpp emulator/*.cpp hip/*.cpp opencl/*.cpp
+                          link/*.cpp)
 target_compile_options(hmpprt PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/link/Entries.h)
 set_source_files_properties(link/Forward.cpp PROPERTIES COMPILE_DEFINITIONS HMPPRT_FORWARDS)
 hmppc_add_runtime_library(hmppemu emulator/kernels/*.cpp)

@@ -25,8 +25,11 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
+# Whole programs are built for the first, and run on the second.
+built = ["emulator", "cpu"]
 targets = ["cpu", "emulator"]
 if shutil.which("nvcc"):
+    built.insert(0, "cuda")
     config.available_features.add("nvcc")
     # The nvcc on the PATH may be a script that lies far from its toolkit, so ask it.
     steps = subprocess.check_output(
@@ -38,6 +41,21 @@ if shutil.which("nvcc"):
         if cards.stdout.startswith("GPU"):
             config.available_features.add("gpu")
             targets.append("cuda")
+
+# Tests keep out of the user's caches, and take no device but PoCL's.
+config.environment["HMPP_CACHE"] = "off"
+config.environment["POCL_CACHE_DIR"] = str(build / "test" / "pocl")
+pocl = Path("/etc/OpenCL/vendors/pocl.icd")
+if pocl.exists():
+    config.available_features.add("opencl")
+    config.environment["OCL_ICD_VENDORS"] = str(pocl)
+    built.insert(-2, "opencl")
+    targets.append("opencl")
+config.available_features |= {tool for tool in ["hipcc", "oclgrind"] if shutil.which(tool)}
+if "build_for" in lit_config.params:
+    built = lit_config.params["build_for"].split(",")
+if "run_on" in lit_config.params:
+    targets = lit_config.params["run_on"].split(",")
 
 probe = subprocess.run(
     ["gcc", "-x", "c", "-", "-lblas", "-lfftw3", "-lfftw3f", "-o", os.devnull],
@@ -59,7 +77,7 @@ mpirun = "timeout 300 mpirun --allow-run-as-root --oversubscribe --bind-to none"
 mpirun += " --mca pml ob1 --mca btl self,vader"
 
 check_program = [sys.executable, str(tests / "tools" / "check_program.py")]
-check_program += [f"--run-on={','.join(targets)}"]
+check_program += [f"--build-for={','.join(built)}", f"--run-on={','.join(targets)}"]
 if "bundle" in lit_config.params:
     check_program += [f"--bundle={Path(lit_config.params['bundle']).resolve()}"]
 

@@ -53,6 +53,7 @@ class Row:
     peer_seconds: float | None = None
     hmppc: Outcome | None = None
     openacc: Outcome | None = None
+    opencl: Outcome | None = None
 
     def arguments(self, name: str) -> tuple[str, ...]:
         return (name, *map(str, [*self.size, self.batch, self.pad]))
@@ -90,7 +91,8 @@ def build(options: argparse.Namespace, families: list[str]) -> None:
     for stale in ["loops", "peers", "pattern_peers", "openacc"]:
         (folder / stale).unlink(missing_ok=True)
 
-    hmppc: Command = [options.hmppc, "--codelet-required", f"--target={options.target}"]
+    targets = "cuda,opencl" if options.opencl else options.target
+    hmppc: Command = [options.hmppc, "--codelet-required", f"--target={targets}"]
     if options.gpu_arch:
         hmppc.append(f"--gpu-arch={options.gpu_arch}")
     hmppc += options.hmppc_option
@@ -211,10 +213,13 @@ def print_table(machine: str, rows: list[Row]) -> None:
     print(f"{machine}: results checked, times on resident data\n")
     heads = ["Plain loops", "Size", "ms", "Rate", "Peer", "Share", "Goal"]
     heads += ["GCC OpenACC"] * has_openacc
+    heads += ["OpenCL, of CUDA"] * any(row.opencl for row in rows)
     print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     for row in rows:
         assert row.hmppc
         cells = cells_of(row, row.hmppc) + [figure_text(row, row.openacc)] * has_openacc
+        if row.opencl:
+            cells.append(row.opencl.failure or f"{row.hmppc.seconds / row.opencl.seconds:.2f}")
         print(f"| {' | '.join(cells)} |")
 
 
@@ -243,6 +248,11 @@ def run(options: argparse.Namespace, rows: list[Row]) -> bool:
     outcomes = measure(folder / "loops", rows, limit, {"HMPP_TARGET": target})
     for row, outcome in zip(rows, outcomes, strict=True):
         row.hmppc = outcome
+    if options.opencl:
+        # The first call builds the kernels.
+        outcomes = measure(folder / "loops", rows, limit + 60, {"HMPP_TARGET": "opencl"})
+        for row, outcome in zip(rows, outcomes, strict=True):
+            row.opencl = outcome
     if options.openacc:
         if not (folder / "openacc").exists():
             sys.exit(f"bench: {folder} was built without --openacc")
@@ -268,7 +278,7 @@ def run(options: argparse.Namespace, rows: list[Row]) -> bool:
     print_table(machine or "A peer FAILED", rows)
     figures = {"machine": machine, "rows": [asdict(row) for row in rows]}
     options.json.write_text(json.dumps(figures, indent=1) + "\n")
-    has_failed = any(o.failure for row in rows for o in (row.hmppc, row.openacc) if o)
+    has_failed = any(o.failure for row in rows for o in (row.hmppc, row.openacc, row.opencl) if o)
     return machine is not None and not has_failed
 
 
@@ -305,6 +315,7 @@ def parse_options(families: list[str], is_built_copy: bool) -> argparse.Namespac
         help="check every kernel at a small size, with no peer",
     )
     add("--openacc", action="store_true", help="add GCC's OpenACC; needs gcc-12-offload-nvptx")
+    add("--opencl", action="store_true", help="also run each row through OpenCL")
     add("--limit", type=int, metavar="SECONDS", help="for each row: 5 on a GPU, or else 120")
     add("--json", type=Path, help="the figures; by default figures.json in the folder")
     add("--chart", type=Path, metavar="SVG", help="only draw the figures of an earlier run")

@@ -21,6 +21,8 @@ typedef struct hmpprt_run hmpprt_run;
 /* values[i] points to the value of parameter i: a scalar, or an address on the device. */
 typedef void hmpprt_entry(hmpprt_run *run, void *const *values, void *result);
 
+enum { HMPPRT_POINTER = -1 };
+
 typedef struct hmpprt_kernel {
   const char *name;
   hmpprt_position position;
@@ -30,6 +32,8 @@ typedef struct hmpprt_kernel {
   int is_cooperative;
   /* So many of its launch's arguments, before its parameters, point to an hmpprt_constant. */
   int constant_count;
+  /* OpenCL: the size of each parameter, or HMPPRT_POINTER, and then a 0. */
+  const int *parameter_bytes;
 } hmpprt_kernel;
 
 /* An array that is copied to the module's constant memory for one launch. */
@@ -41,15 +45,18 @@ typedef struct hmpprt_constant {
   long buffer_bytes;
 } hmpprt_constant;
 
-enum HMPPRT_WIDE hmpprt_target { HMPPRT_CUDA, HMPPRT_EMULATOR, HMPPRT_CPU };
+enum HMPPRT_WIDE hmpprt_target { HMPPRT_CUDA, HMPPRT_EMULATOR, HMPPRT_CPU, HMPPRT_OPENCL, HMPPRT_HIP };
 
 typedef struct hmpprt_version {
   enum hmpprt_target target;
   hmpprt_entry *entry;
-  /* CUDA: a fatbin. Emulator: the object that HMPP_EMULATOR_MODULE defines. CPU: null. */
+  /* A fatbin, a bundle of code objects, or a source. Emulator: the object that
+     HMPP_EMULATOR_MODULE defines. CPU: null. */
   const void *module;
-  /* CUDA: the kernels that the entry may launch, then a null. They are loaded with the module. */
+  /* On a card: the kernels that the entry may launch, then a null. They load with the module. */
   const hmpprt_kernel *const *kernels;
+  /* Null unless the module is a source; else its compiler's options, with spaces between. */
+  const char *options;
 } hmpprt_version;
 
 /* The versions of one codelet, in the order to try them. */

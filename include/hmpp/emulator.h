@@ -1,4 +1,4 @@
-// Lets a host C++17 compiler build a generated `.cu` for the emulator:
+// Lets a host C++17 compiler build a generated `.cu` or `.hip` for the emulator:
 //
 //   #define HMPP_EMULATOR_UNIT symbol
 //   #include <hmpp/emulator.h>
@@ -94,6 +94,6 @@ template <class... Parameters> constexpr unsigned long long pointersOf(void (*)(
   static const hmpprt_emulator_kernel symbol##_kernels[] = {{}, __VA_ARGS__};                      \
   extern "C" const hmpprt_emulator_module symbol = {                                               \
       &::hmppemu::launch, symbol##_kernels + 1,                                                    \
-      sizeof symbol##_kernels / sizeof *symbol##_kernels - 1};
+      sizeof symbol##_kernels / sizeof *symbol##_kernels - 1, HMPP_EMULATOR_WARP_THREADS};
 
 #endif

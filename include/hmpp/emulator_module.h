@@ -22,6 +22,7 @@ struct hmpprt_emulator_module {
   void (*launch)(const hmppemu::Request &request);
   const hmpprt_emulator_kernel *kernels;
   unsigned long kernel_count;
+  unsigned warp_threads;
 };
 
 namespace hmppemu {
@@ -52,10 +53,11 @@ struct Offer {
 struct Meeting {
   const Offer *offers; ///< By lane, until this thread next waits.
   unsigned lane;
+  unsigned lanes; ///< Of a full warp.
 };
 
 /// Returns when the whole warp has come to this place.
-Meeting meetWarp(unsigned mask, const Offer &offer, Place place);
+Meeting meetWarp(unsigned long mask, const Offer &offer, Place place);
 
 void startCopy(void *to, const void *from, unsigned long bytes);
 void commitCopies();

@@ -5,6 +5,10 @@
 
 #include "emulator_module.h"
 
+#ifndef HMPP_EMULATOR_WARP_THREADS
+#define HMPP_EMULATOR_WARP_THREADS 32
+#endif
+
 /// As a default argument, the place of the call.
 #define HMPP_EMULATOR_CALLER ::hmppemu::Place place = {__builtin_FILE(), __builtin_LINE()}
 
@@ -13,20 +17,28 @@ inline void __syncwarp(unsigned mask = ~0U, HMPP_EMULATOR_CALLER) {
 }
 
 template <class Value>
-Value __shfl_xor_sync(unsigned mask, Value value, int laneMask, HMPP_EMULATOR_CALLER) {
+Value __shfl_xor_sync(unsigned long mask, Value value, int laneMask, HMPP_EMULATOR_CALLER) {
   static_assert(sizeof value == 4 || sizeof value == 8);
   hmppemu::Offer offer = {};
   __builtin_memcpy(&offer, &value, sizeof value);
   hmppemu::Meeting meeting = hmppemu::meetWarp(mask, offer, place);
-  __builtin_memcpy(&value, &meeting.offers[(meeting.lane ^ laneMask) % 32], sizeof value);
+  __builtin_memcpy(&value, &meeting.offers[(meeting.lane ^ laneMask) % meeting.lanes], sizeof value);
   return value;
+}
+
+inline void hmpp_sync_wavefront(HMPP_EMULATOR_CALLER) {
+  hmppemu::meetWarp(~0UL, {}, place);
+}
+
+template <class Value> Value __shfl_xor(Value value, int laneMask, HMPP_EMULATOR_CALLER) {
+  return __shfl_xor_sync(~0UL, value, laneMask, place);
 }
 
 /// mma.m16n8k4. Lane 4g+q holds the sums [g][2q] and [g][2q+1] in `upper` and those of row g+8 in
 /// `lower`, the left factor's [g][q] and [g+8][q], and the right factor's [q][g].
 inline void hmpp_multiply_matrices(double *upper, double *lower, double left_upper,
                                    double left_lower, double right, HMPP_EMULATOR_CALLER) {
-  auto [offers, lane] = hmppemu::meetWarp(~0U, {{left_upper, left_lower, right}}, place);
+  auto [offers, lane, lanes] = hmppemu::meetWarp(~0U, {{left_upper, left_lower, right}}, place);
   for (unsigned column = 0; column < 2; ++column) {
     for (unsigned k = 0; k < 4; ++k) {
       const double *left = offers[lane / 4 * 4 + k].values;

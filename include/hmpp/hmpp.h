@@ -8,14 +8,14 @@ extern "C" {
 #endif
 
 typedef struct hmpp_buffer {
-  /* On the device; on the CPU and the emulator, the host can use it. Null if there is no such
+  /* On the device; on the CPU and the emulator, the host can use it. Under OpenCL it is only a number. Null if there is no such
      buffer. It holds until the buffer is freed, grows or moves to another device. */
   void *address;
   unsigned long bytes; /* From `address` to the buffer's end. */
-  /* A cudaStream_t, or null on other targets. Later directives on this buffer wait for what the
+  /* A cudaStream_t or a hipStream_t, or null on other targets. Later directives on this buffer wait for what the
      program queues on it. */
   void *stream;
-  const char *target; /* "cuda", "emulator" or "cpu". */
+  const char *target; /* "cuda", "opencl", "hip", "emulator" or "cpu". */
   int device;
 } hmpp_buffer;
 
@@ -25,7 +25,7 @@ hmpp_buffer hmpp_resident_buffer(const char *group, const char *variable);
 /* `host` may point into the mirror; the address is then that of the same element. */
 hmpp_buffer hmpp_mirror_buffer(const void *host);
 
-/* Where the label or group runs: "cuda", "emulator", "cpu", or "host" if it has no device version.
+/* Where the label or group runs: the name of a target, or "host" if it has no device version.
    It acquires the device. Null if there is no such label or group. */
 const char *hmpp_target(const char *group, const char *label);
 

@@ -2,9 +2,10 @@
 
 #include "Export.h"
 #include "Recipe.h"
+#include "Targets.h"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 
 namespace hmppc::driver {
 namespace {
@@ -107,13 +108,8 @@ std::optional<std::string> compile(Translation translation, const std::string &f
   Stage stage = session.line.stage;
   if (!emitFolder.empty() && !exportSources(translation, session))
     return std::nullopt;
-  if (stage >= Stage::Object && hasTarget(translation.unit, Target::Cuda) &&
-      !llvm::sys::findProgramByName("nvcc")) {
-    session.diagnostics.warn(Warning::NoNvcc, {},
-                             "nvcc is not on the PATH, so '" + source +
-                                 "' is built without its CUDA version");
-    removeTarget(translation.unit, Target::Cuda);
-  }
+  if (stage >= Stage::Object)
+    dropUnbuildableTargets(translation.unit, session);
   if (session.diagnostics.hasErrors())
     return std::nullopt;
 

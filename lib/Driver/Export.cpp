@@ -53,9 +53,12 @@ bool exportSources(const Translation &translation, Session &session) {
   const std::string &stem = translation.unit.stem;
   Recipe recipe = recipeFor(translation, {}, session);
   std::string script = folder + "/" + stem + ".build.sh";
-  // The one generated name that a user's own file is likely to have. The script marks it as ours.
-  std::string kernels = folder + "/" + stem + ".cu";
-  if (recipe.files.contains(stem + ".cu") && fs::exists(kernels) && !fs::exists(script)) {
+  // The generated names that a user's own file is likely to have. The script marks them as ours.
+  for (Target dialect : {Target::Cuda, Target::OpenCl, Target::Hip}) {
+    const std::string name = translation.unit.kernelFile(dialect);
+    const std::string kernels = folder + "/" + name;
+    if (!recipe.files.contains(name) || !fs::exists(kernels) || fs::exists(script))
+      continue;
     session.diagnostics.error({}, "--emit would overwrite '" + kernels +
                                       "', which hmppc did not write; name another folder");
     return false;

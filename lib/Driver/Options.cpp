@@ -48,8 +48,8 @@ Error setTargets(Options &options, StringRef value) {
 Error setArchitectures(Options &options, StringRef value) {
   options.gpuArchitectures = listIn(value);
   for (StringRef name : options.gpuArchitectures)
-    if (!llvm::Regex("^(sm|compute)_[0-9]+[a-z]?$").match(name))
-      return unknownValue("GPU architecture", name, "a name such as sm_90 or compute_80");
+    if (!llvm::Regex("^((sm|compute)_[0-9]+[a-z]?|gfx[0-9a-f]{3,4})$").match(name))
+      return unknownValue("GPU architecture", name, "a name such as sm_90, compute_80 or gfx90a");
   return Error::success();
 }
 
@@ -120,7 +120,7 @@ struct OptionSpec {
 
 constexpr OptionSpec optionSpecs[] = {
     {"--target", "LIST", "Build for cuda, cpu or emulator, whatever target= says", setTargets},
-    {"--gpu-arch", "LIST", "Cards to build for, as in sm_90 (default: the local card)",
+    {"--gpu-arch", "LIST", "Cards to build for, as in sm_90,gfx90a (default: the local card)",
      setArchitectures},
     {"--emit", "DIR", "Keep the generated sources, with a script that builds them", setEmitFolder},
     {"--explain", "", "Say what was done with each loop, and why", setFlag<&Options::explain>},

@@ -16,6 +16,7 @@
 #include "hmppc/Transform/Externals.h"
 #include "hmppc/Transform/LastValues.h"
 #include "hmppc/Transform/Normalise.h"
+#include "hmppc/Transform/Offsets.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -118,45 +119,55 @@ public:
 
   /// The GPU's entry for a codelet with directives that stand among its statements. Where they rest
   /// on conditions, a version without them serves otherwise.
-  Function compileWithBlockDirectives(const Function &inlined,
+  Function compileWithBlockDirectives(const Function &inlined, Target target,
                                       std::vector<ParameterUse> &uses) const {
     Function plain = normalise(transform::sequentialMeaning(inlined));
     Function asked = plain;
-    bool cooperates = transform::asksForCooperation(inlined.body, Target::Cuda);
+    bool cooperates = transform::asksForCooperation(inlined.body, target);
     if (cooperates)
-      asked = normalise(transform::meaningOnGpu(inlined));
+      asked = normalise(transform::meaningOnGpu(inlined, target));
     if (contains<Set>(inlined.body))
       analysis::addUsesOf(asked, uses);
-    schedule::ConstantPlan constants = schedule::planConstants(inlined, uses, diagnostics);
+    schedule::ConstantPlan constants = schedule::planConstants(inlined, uses, target, diagnostics);
     std::vector<Expr> conditions = constants.conditions;
     std::optional<Function> entry;
     if (cooperates)
-      entry = compileCooperation(constants.appliedTo(asked), plain, conditions);
+      entry = compileCooperation(constants.appliedTo(asked), plain, target, conditions);
     if (!entry)
-      entry = compile(constants.appliedTo(plain), Target::Cuda);
+      entry = compile(constants.appliedTo(plain), target);
     entry->parameters = plain.parameters;
     if (conditions.empty())
       return *entry;
 
     Expr holds = allOf(conditions);
     diagnostics.explain(plain.location,
-                        "cuda: the directives need '" + toString(holds) +
+                        nameOf(target) + ": the directives need '" + toString(holds) +
                             "', which each call tests; plain code serves otherwise");
     Diagnostics muted(llvm::nulls(), {});
     LoopIds ids(entry->body);
     plain.body = clone(plain.body, {}, ids);
     entry->body = guard(holds, entry->body,
-                        Pipeline(options, muted, llvm::nulls()).compile(plain, Target::Cuda).body);
+                        Pipeline(options, muted, llvm::nulls()).compile(plain, target).body);
     verify(*entry, "lower");
     return *entry;
   }
 
+  /// For a codelet whose pointers the target cannot express.
+  Function compileWithOffsets(const Function &inlined, Target target) const {
+    diagnostics.explain(inlined.location,
+                        nameOf(target) + ": that plan has pointers which this target cannot express, "
+                                         "so the codelet is planned again with offsets in their place");
+    Function function = normalise(transform::sequentialMeaning(inlined));
+    transform::pointersAsOffsets(function);
+    return compile(normalise(function), target);
+  }
+
 private:
-  std::optional<Function> compileCooperation(Function function, const Function &plain,
+  std::optional<Function> compileCooperation(Function function, const Function &plain, Target target,
                                              std::vector<Expr> &conditions) const {
     std::set<LoopId> independent = analysis::independentLoops(plain, options.mayReorderTerms);
     transform::claimParallel(function, independent, options.mayReorderTerms);
-    schedule::SchedulerOptions forGpu = schedulerOptions(Target::Cuda, {});
+    schedule::SchedulerOptions forGpu = schedulerOptions(target, {});
     schedule::ScheduledCode code = schedule::scheduleCodelet(function, forGpu, diagnostics);
     if (auto refusal =
             schedule::planCooperation(code, function, independent, forGpu, diagnostics)) {
@@ -164,8 +175,8 @@ private:
       return std::nullopt;
     }
     llvm::append_range(conditions, code.assumptions.conditions);
-    Function entry = lowerEntry(function, code, Target::Cuda);
-    finish("lower", entry, Target::Cuda);
+    Function entry = lowerEntry(function, code, target);
+    finish("lower", entry, target);
     return entry;
   }
 
@@ -180,8 +191,9 @@ private:
   }
 
   schedule::SchedulerOptions schedulerOptions(Target target, analysis::Trust trust) const {
-    return {target,       options.automatic, trust, options.mayReorderTerms,
-            options.card, options.isFast};
+    auto card = llvm::find_if(options.cards, [&](const schedule::Card &each) { return each.target == target; });
+    return {target, options.automatic, trust, options.mayReorderTerms,
+            card == options.cards.end() ? schedule::Card() : *card, options.isFast};
   }
 
   void addSafeVersion(Function &entry, Function function, const schedule::ScheduledCode &fast,
@@ -246,7 +258,7 @@ llvm::ArrayRef<llvm::StringLiteral> passNames() {
   return passes;
 }
 
-std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet, bool forGpu,
+std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet,
                                                       const PipelineOptions &options,
                                                       Diagnostics &diagnostics,
                                                       llvm::raw_ostream &listing) {
@@ -260,14 +272,18 @@ std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet, b
   std::vector<Expr> calls = firstCalls(function.body);
   warnOfHelperDirectives(calls, diagnostics);
   CompiledCodelet compiled{.uses = analysis::parameterUses(function)};
-  if (forGpu) {
-    if (auto refusal = findUnfitHelper(calls))
-      return *refusal;
-    compiled.gpuEntry = contains<Set, Mark>(inlined.body)
-                            ? pipeline.compileWithBlockDirectives(inlined, compiled.uses)
-                            : pipeline.compile(function, Target::Cuda);
-    compiled.prefersCpu = options.automatic && isSerialThroughout(*compiled.gpuEntry);
+  if (auto refusal = options.cards.empty() ? std::nullopt : findUnfitHelper(calls))
+    return *refusal;
+  for (const schedule::Card &card : options.cards) {
+    Function &entry = compiled.gpuEntries[card.target];
+    entry = contains<Set, Mark>(inlined.body)
+                ? pipeline.compileWithBlockDirectives(inlined, card.target, compiled.uses)
+                : pipeline.compile(function, card.target);
+    if (card.target == Target::OpenCl && emit::findObstacleToOpenCl(entry))
+      entry = pipeline.compileWithOffsets(inlined, card.target);
   }
+  compiled.prefersCpu = options.automatic && !options.cards.empty() &&
+                        llvm::all_of(llvm::make_second_range(compiled.gpuEntries), isSerialThroughout);
   compiled.cpuEntry = pipeline.compile(function, Target::Cpu);
   for (auto [parameter, use] : llvm::zip(compiled.cpuEntry.parameters, compiled.uses)) {
     parameter.isRestrict = parameter.variable->type->isPointer();

@@ -1,5 +1,7 @@
 #include "Recipe.h"
 
+#include "Targets.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -63,26 +65,6 @@ Words generatedCodeCommand(const Words &debugFlags, Session &session) {
   return words;
 }
 
-Words nvccCommand(const std::string &stem, Session &session) {
-  const Options &options = session.options;
-  Words words = {"nvcc", "-fatbin", "-w", "-Wno-deprecated-gpu-targets", "-std=c++17", "-I."};
-  // This pass of CUDA 12.4 and 13.0 stores to the wrong element in `a[i] += a[k * n + i]`.
-  words += {"-Xcicc=--Xopt,-do-base-address-strength-reduce=0"};
-  // With no architecture named, nvcc builds for its oldest and adds PTX, which newer cards load.
-  for (StringRef name : session.gpuArchitectures()) {
-    std::string ptx = "compute_" + name.split('_').second.str();
-    std::string code = name == ptx ? ptx : ("[" + name + "," + ptx + "]").str();
-    words.push_back((llvm::Twine("-gencode=arch=") + ptx + ",code=" + code).str());
-  }
-  if (options.floatingPoint == FloatingPoint::Strict)
-    words += {"--fmad=false"};
-  if (options.floatingPoint == FloatingPoint::Fast)
-    words += {"--use_fast_math"};
-  if (session.line.hasPrefix("-g") && !session.line.has("-g0"))
-    words += {"-lineinfo"};
-  return words + options.nvccOptions + Words{stem + ".cu", "-o", stem + ".fatbin"};
-}
-
 Words hostCommand(const std::string &sourcePath, const CompilerFacts &facts, Session &session) {
   StringRef folder = llvm::sys::path::parent_path(sourcePath);
   Words words = {session.options.compiler, "-iquote", folder.empty() ? "." : folder.str()};
@@ -137,17 +119,24 @@ Recipe recipeFor(const Translation &translation, const Words &debugFlags, Sessio
     recipe.commands.push_back(command + Words{source, "-o", recipe.parts.back()});
   };
 
+  const Words launchFlags = {"-O2", "-std=gnu11", "-xc"};
   if (translation.fortran)
     addPart(".glue", ".c", translation.host.glue, {"-O1", "-std=gnu11", "-xc"});
-  if (hasTarget(unit, Target::Cuda) || hasTarget(unit, Target::Emulator))
-    recipe.files[unit.stem + ".cu"] = emit::cudaSource(unit);
-  if (hasTarget(unit, Target::Cuda))
-    recipe.commands.push_back(nvccCommand(unit.stem, session));
+  for (Target dialect : {Target::Cuda, Target::OpenCl, Target::Hip}) {
+    if (!hasDialect(unit, dialect))
+      continue;
+    recipe.files[unit.kernelFile(dialect)] =
+        dialect == Target::OpenCl ? emit::openClSource(unit) : emit::cudaSource(unit, dialect);
+    if (hasTarget(unit, dialect) && !unit.runTimeOptions.contains(dialect))
+      recipe.commands.push_back(kernelCommand(unit, dialect, session));
+    if (dialect != Target::Cuda)
+      addPart(("." + nameOf(dialect) + "-launch").str(), ".c", emit::launchSource(unit, dialect), launchFlags);
+  }
   if (hasTarget(unit, Target::Emulator))
     addPart(".emulator", ".cpp", emit::emulatorSource(unit), {"-O1", "-std=c++17"});
   if (!unit.codelets.empty()) {
     addPart(".cpu", ".c", emit::cpuSource(unit), {"-O3", "-std=gnu11", "-fopenmp", "-xc"});
-    addPart(".launch", ".c", emit::launchSource(unit), {"-O2", "-std=gnu11", "-xc"});
+    addPart(".launch", ".c", emit::launchSource(unit, Target::Cuda), launchFlags);
   }
   // The linker itself, because wrappers such as mpicc add their libraries to `cc -r`.
   std::string linker = session.askCompiler("-print-prog-name=ld");

@@ -97,10 +97,18 @@ std::string Session::askCompiler(const std::string &option) {
   return StringRef(system.capture(words).output).trim().str();
 }
 
-const Words &Session::gpuArchitectures() {
+Words Session::gpuArchitectures(Target target) {
+  Words named;
+  for (const std::string &name : options.gpuArchitectures)
+    if (target == (name.starts_with("gfx") ? Target::Hip : Target::Cuda))
+      named.push_back(name);
+  if (!named.empty() || target == Target::OpenCl)
+    return named;
+  // AMD's cards have no code in common.
+  if (target == Target::Hip)
+    return {"gfx90a"};
   if (!architectures)
-    architectures =
-        options.gpuArchitectures.empty() ? localArchitectures(system) : options.gpuArchitectures;
+    architectures = localArchitectures(system);
   return *architectures;
 }
 

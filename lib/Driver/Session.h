@@ -49,7 +49,7 @@ public:
   /// What the compiler prints for an option such as `-print-prog-name=ld`.
   std::string askCompiler(const std::string &option);
   /// Those of `--gpu-arch`, else of this machine's cards, which are asked once.
-  const Words &gpuArchitectures();
+  Words gpuArchitectures(Target target);
 
 private:
   std::string installation;

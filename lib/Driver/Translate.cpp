@@ -1,6 +1,7 @@
 #include "Translate.h"
 
 #include "ClangArguments.h"
+#include "Targets.h"
 #include "hmppc/IR/CallTree.h"
 #include "hmppc/IR/Walk.h"
 
@@ -10,33 +11,13 @@
 namespace hmppc::driver {
 namespace {
 
-bool runsKernels(Target target) {
-  return target == Target::Cuda || target == Target::Emulator;
-}
-
-/// The targets to build, in the order to try them.
-std::vector<Target> targetsOf(const frontend::Codelet &codelet, Session &session) {
-  bool isOverridden = !session.options.targets.empty();
-  std::vector<Target> wanted = isOverridden ? session.options.targets : codelet.targets;
-  if (wanted.empty())
-    wanted = {Target::Cuda};
-
-  std::vector<Target> targets;
-  for (Target target : wanted) {
-    if (target == Target::OpenCl || target == Target::Hip)
-      session.diagnostics.remark(isOverridden ? Location{} : codelet.location,
-                                 "target '" + nameOf(target) +
-                                     "' is not implemented yet, and is passed over");
-    else if (target != Target::Cpu && !llvm::is_contained(targets, target))
-      targets.push_back(target);
-  }
-  targets.push_back(Target::Cpu);
-  return targets;
+std::string subjectOf(const frontend::Codelet &codelet) {
+  std::string kind = codelet.isRegion ? "region" : "codelet";
+  return codelet.label.empty() ? "the " + kind : kind + " '" + codelet.label + "'";
 }
 
 void reportRefusal(const frontend::Codelet &codelet, const Refusal &refusal, Session &session) {
-  std::string kind = codelet.isRegion ? "region" : "codelet";
-  std::string subject = codelet.label.empty() ? "the " + kind : kind + " '" + codelet.label + "'";
+  std::string subject = subjectOf(codelet);
   const Location &location = refusal.location.isKnown() ? refusal.location : codelet.location;
   if (session.options.codeletsAreRequired)
     session.diagnostics.error(location, subject + " cannot be offloaded: " + refusal.reason +
@@ -46,14 +27,27 @@ void reportRefusal(const frontend::Codelet &codelet, const Refusal &refusal, Ses
                              subject + " stays on the host: " + refusal.reason);
 }
 
-PipelineOptions pipelineOptions(Session &session, bool isForGpu) {
+PipelineOptions pipelineOptions(const Session &session, std::vector<schedule::Card> cards) {
   PipelineOptions options = session.options.pipeline;
   options.mayReorderTerms = session.options.floatingPoint != FloatingPoint::Strict;
   options.isFast = session.options.floatingPoint == FloatingPoint::Fast;
-  // Finding the card starts two processes.
-  if (isForGpu)
-    options.card = schedule::cardFor(session.gpuArchitectures());
+  options.cards = std::move(cards);
   return options;
+}
+
+/// Takes out the targets that cannot run the codelet, and says why.
+void dropUnfitTargets(const frontend::Codelet &codelet, CompiledCodelet &compiled,
+                      std::vector<Target> &targets, const emit::Unit &unit, Session &session) {
+  for (auto &[dialect, refusal] : findUnfitDialects(compiled.gpuEntries)) {
+    compiled.gpuEntries.erase(dialect);
+    std::erase_if(targets, [&, unfit = dialect](Target target) { return unit.dialectOf(target) == unfit; });
+    const std::string message = subjectOf(codelet) + " has no version for " + nameOf(dialect).str() + ": " + refusal.reason;
+    const Location &location = refusal.location.isKnown() ? refusal.location : codelet.location;
+    if (session.options.codeletsAreRequired && compiled.gpuEntries.empty())
+      session.diagnostics.error(location, message + " [--codelet-required]");
+    else
+      session.diagnostics.warn(Warning::HostOnly, location, message);
+  }
 }
 
 std::optional<Refusal> findComparedParameters(llvm::ArrayRef<ir::ParameterUse> uses) {
@@ -104,11 +98,10 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
     reportRefusal(codelet, *refusal, session);
     return {};
   }
-  std::vector<Target> targets = targetsOf(codelet, session);
-  bool isForGpu = llvm::any_of(targets, runsKernels);
+  std::vector<Target> targets = targetsFor(codelet.targets, session);
   std::variant<CompiledCodelet, Refusal> result =
-      compileCodelet(std::get<ir::Function>(codelet.body), isForGpu,
-                     pipelineOptions(session, isForGpu), session.diagnostics, llvm::outs());
+      compileCodelet(std::get<ir::Function>(codelet.body),
+                     pipelineOptions(session, cardsFor(targets, unit, session)), session.diagnostics, llvm::outs());
   if (const auto *refusal = std::get_if<Refusal>(&result)) {
     reportRefusal(codelet, *refusal, session);
     return {};
@@ -120,7 +113,8 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
   }
   if (!checkSizes(codelet, compiled.uses, session))
     return {};
-  if (isForGpu && !compiled.prefersCpu)
+  dropUnfitTargets(codelet, compiled, targets, unit, session);
+  if (!compiled.gpuEntries.empty() && !compiled.prefersCpu)
     warnOfPromotions(codelet, session.diagnostics);
   if (compiled.prefersCpu && !codelet.sharesBuffers) {
     std::rotate(targets.begin(), targets.end() - 1, targets.end());
@@ -129,7 +123,7 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
   }
   std::string symbol = unit.symbol + "_" + std::to_string(unit.codelets.size());
   unit.codelets.push_back(
-      {symbol, std::move(targets), std::move(compiled.cpuEntry), std::move(compiled.gpuEntry)});
+      {symbol, std::move(targets), std::move(compiled.cpuEntry), std::move(compiled.gpuEntries)});
   return {symbol, std::move(compiled.uses)};
 }
 
@@ -216,6 +210,7 @@ std::optional<Translation> translate(const Source &source, Session &session) {
   Translation translation = {
       .unit = emptyUnitFor(source), .facts = source.facts, .fortran = source.fortran};
   translation.unit.nativeHeaders = session.options.nativeHeaders;
+  describeTargets(translation.unit, session);
   translation.hasCompensatedSums = llvm::any_of(parsed->codelets(), asksForCompensation);
   std::vector<frontend::CodeletOutcome> outcomes;
   for (const frontend::Codelet &codelet : parsed->codelets())
@@ -228,20 +223,6 @@ std::optional<Translation> translate(const Source &source, Session &session) {
   if (session.diagnostics.hasErrors())
     return std::nullopt;
   return translation;
-}
-
-bool hasTarget(const emit::Unit &unit, Target target) {
-  return llvm::any_of(unit.codelets, [&](const emit::CodeletCode &codelet) {
-    return llvm::is_contained(codelet.targets, target);
-  });
-}
-
-void removeTarget(emit::Unit &unit, Target target) {
-  for (emit::CodeletCode &codelet : unit.codelets) {
-    std::erase(codelet.targets, target);
-    if (llvm::none_of(codelet.targets, runsKernels))
-      codelet.gpuEntry.reset();
-  }
 }
 
 } // namespace hmppc::driver

@@ -21,8 +21,4 @@ bool checkPlainCode(const Source &source, Session &session);
 /// file has any effect.
 std::optional<Translation> translate(const Source &source, Session &session);
 
-/// Whether a codelet of the unit is built for this target.
-bool hasTarget(const emit::Unit &unit, Target target);
-void removeTarget(emit::Unit &unit, Target target);
-
 } // namespace hmppc::driver

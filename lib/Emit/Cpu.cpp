@@ -94,7 +94,7 @@ public:
       entry.body = withoutSkippedInitialisers(entry.body);
       printHelpers(entry.body);
       printThreadedLoops(entry.body, entry, changesIn(entry.body));
-      printEntry(entry, hidden, cpuEntryName(codelet));
+      printEntry(entry, entryName(codelet, Target::Cpu));
     }
     return finish("The CPU versions");
   }

@@ -23,6 +23,17 @@ constexpr const char *pointerAdapter = R"(struct hmpp_pointer {
 };
 )";
 
+constexpr const char *hipPreamble = "\n#ifdef __HIP__\n#include <hip/hip_runtime.h>\n#endif\n";
+
+constexpr const char *nvrtcPreamble = R"(
+#ifdef __CUDACC_RTC__
+#define __builtin_huge_val() __builtin_bit_cast(double, 0x7ff0000000000000)
+#define __builtin_huge_valf() __builtin_bit_cast(float, 0x7f800000)
+#define __builtin_nan(payload) __builtin_bit_cast(double, 0x7ff8000000000000)
+#define __builtin_nanf(payload) __builtin_bit_cast(float, 0x7fc00000)
+#endif
+)";
+
 /// The IR has one type for `char` and `signed char`, and one for `long` and `long long`.
 bool needsAdapter(const Type &type) {
   if (!type->isPointer())
@@ -40,13 +51,14 @@ bool readsConstants(const NamedKernel &kernel) {
   return llvm::any_of(kernel.function->parameters, isConstant);
 }
 
+/// HIP is CUDA but for a header, the warp's operations and the limits of a kernel.
 class CudaPrinter : public SourcePrinter {
 public:
-  explicit CudaPrinter(const Unit &unit)
-      : SourcePrinter(unit, "bool", "__restrict__", "static __device__ ") {}
+  CudaPrinter(const Unit &unit, Target dialect)
+      : SourcePrinter(unit, {.restrictName = "__restrict__"}, "static __device__ "), dialect(dialect) {}
 
   std::string source() {
-    const std::vector<NamedKernel> kernels = kernelsOf(unit);
+    const std::vector<NamedKernel> kernels = kernelsOf(unit, dialect);
     for (const char *name : atomicNames)
       reserveGlobalName(name);
     for (const NamedKernel &kernel : kernels) {
@@ -64,7 +76,7 @@ public:
     out.line("} // extern \"C\"");
     out.line("} // namespace " + unit.symbol);
     const std::string code = out.take();
-    return banner(unit, "The kernels") + nativePreamble() + definitionsOf(needed) + "\nnamespace " +
+    return banner(unit, "The kernels") + compilerPreamble() + nativePreamble() + definitionsOf(needed, dialect) + "\nnamespace " +
            unit.symbol + " {\n\n" + supportCode() + code;
   }
 
@@ -139,15 +151,35 @@ private:
     out.blankLine();
   }
 
-  /// CUDA allows only one of the two.
-  static std::string limitsOf(const Function &kernel) {
-    if (kernel.mostRegisters > 0)
-      return "__maxnreg__(" + std::to_string(kernel.mostRegisters) + ")";
+  std::string limitsOf(const Function &kernel) const {
+    const std::string registers = std::to_string(kernel.mostRegisters);
     const auto [x, y, z] = *kernel.blockShape;
     std::string bounds = std::to_string(x * y * z);
+    // HIP's second bound does not count blocks.
+    if (dialect == Target::Hip)
+      return "__launch_bounds__(" + bounds + ")" +
+             (kernel.mostRegisters > 0 ? " __attribute__((amdgpu_num_vgpr(" + registers + ")))" : "");
+    // CUDA allows only one of the two.
+    if (kernel.mostRegisters > 0)
+      return "__maxnreg__(" + registers + ")";
     if (kernel.residentBlocks > 0)
       bounds += ", " + std::to_string(kernel.residentBlocks);
     return "__launch_bounds__(" + bounds + ")";
+  }
+
+  Phrase recordLiteral(const Type &type, const Phrase &braces) override {
+    return {recordName(type->record) + braces.text};
+  }
+
+  const char *compilerPreamble() const {
+    if (dialect == Target::Hip)
+      return hipPreamble;
+    return unit.runTimeOptions.contains(dialect) ? nvrtcPreamble : "";
+  }
+
+  Phrase shuffle(const Shuffle &exchange) override {
+    return dialect == Target::Hip ? call("__shfl_xor", {exact(exchange.value), exact(exchange.mask)})
+                                  : SourcePrinter::shuffle(exchange);
   }
 
   /// One overloaded name serves all types.
@@ -189,6 +221,8 @@ private:
   void printBarrier(const Barrier &barrier) {
     if (barrier.scope == Barrier::Scope::Grid)
       printCall(Builtin::GridBarrier, "", {});
+    else if (barrier.scope == Barrier::Scope::Warp && dialect == Target::Hip)
+      printCall(Builtin::WavefrontBarrier, "", {});
     else
       out.line(barrier.scope == Barrier::Scope::Warp ? "__syncwarp();" : "__syncthreads();");
   }
@@ -221,14 +255,17 @@ private:
     if (atomic.op == Primitive::Op::AtomicReplace) {
       needed.insert(Builtin::AtomicReplace);
       texts.push_back(exact(operands[2]));
-    } else if (type->isFloating() && type->bits == 32) {
+    } else if (type->isFloating() && type->bits == 32 && dialect == Target::Cuda) {
       needed.insert({Builtin::AtomicReplace, Builtin::AtomicAdd});
       name = emit::nameOf(Builtin::AtomicAdd);
     } else if (type->isInteger() && type->bits == 64) {
       // CUDA has none for `long`, and only the extremes for `long long`.
       bool compares =
           atomic.op == Primitive::Op::AtomicMin || atomic.op == Primitive::Op::AtomicMax;
-      texts[0] =
+      if (compares && type->isSigned && dialect == Target::Hip)
+        needed.insert(Builtin::AtomicExtremesOfLong);
+      else
+        texts[0] =
           (compares && type->isSigned ? "(long long *)" : "(unsigned long long *)") + texts[0];
     }
     printAtomicCall(atomic, name, texts);
@@ -236,19 +273,7 @@ private:
 
   /// `*(float4 *)&a[i]`
   std::string vectorAt(const Expr &address, int64_t count, const std::string &qualifier) {
-    Type element = address->type->element;
-    // CUDA has no vectors of more than four, so narrow elements travel in words.
-    if (count > 4) {
-      count = count * element->bits / 32;
-      element = integerType(32, false);
-    }
-    std::string name =
-        declarator(element->isInteger() ? integerType(element->bits, true) : element);
-    if (element->bits == 8)
-      name = "char";
-    if (element->isInteger() && !element->isSigned)
-      name = "u" + name;
-    return "*(" + qualifier + name + std::to_string(count) + " *)" + exact(address);
+    return "*(" + qualifier + vectorName(address, count) + " *)" + exact(address);
   }
 
   void printCall(Builtin builtin, const std::string &templateArguments,
@@ -263,6 +288,7 @@ private:
   /// Where each array lies in constant memory.
   using ConstantNames = std::map<Variable, std::string>;
 
+  Target dialect;
   std::map<std::string, ConstantNames> constants; ///< By kernel.
   ConstantNames inConstantMemory;                 ///< Of the kernel being printed.
   std::set<Builtin> needed;
@@ -272,16 +298,16 @@ private:
 
 } // namespace
 
-std::string cudaSource(const Unit &unit) {
-  return CudaPrinter(unit).source();
+std::string cudaSource(const Unit &unit, Target dialect) {
+  return CudaPrinter(unit, dialect).source();
 }
 
 std::string emulatorSource(const Unit &unit) {
   const std::string module = emulatorModuleName(unit);
   std::string text = banner(unit, "The emulator's view of the kernels");
-  text += "\n#define HMPP_EMULATOR_UNIT " + module + "\n#include <hmpp/emulator.h>\n\n";
-  text += "#include \"" + unit.stem + ".cu\"\n\nHMPP_EMULATOR_MODULE(" + module;
-  for (const NamedKernel &kernel : kernelsOf(unit))
+  text += "\n#define HMPP_EMULATOR_UNIT " + module + "\n#define HMPP_EMULATOR_WARP_THREADS " + std::to_string(unit.emulatedWarpThreads) + "\n#include <hmpp/emulator.h>\n\n";
+  text += "#include \"" + unit.kernelFile(unit.emulated) + "\"\n\nHMPP_EMULATOR_MODULE(" + module;
+  for (const NamedKernel &kernel : kernelsOf(unit, unit.emulated))
     text += std::string(",\n    HMPP_EMULATOR_KERNEL") +
             (readsConstants(kernel) ? "_WITH_CONSTANTS(" : "(") + unit.symbol + ", " + kernel.name +
             ")";

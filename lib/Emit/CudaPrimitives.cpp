@@ -96,6 +96,20 @@ static __device__ float hmpp_atomic_add(float *at, float term) {
   return old;
 }
 )"},
+    {"hmpp_sync_wavefront", R"(static __device__ void hmpp_sync_wavefront() {
+  __threadfence_block();
+  __builtin_amdgcn_wave_barrier();
+  __threadfence_block();
+}
+)"},
+    {"", R"(static __device__ long atomicMin(long *at, long term) {
+  return __hip_atomic_fetch_min(at, term, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+static __device__ long atomicMax(long *at, long term) {
+  return __hip_atomic_fetch_max(at, term, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+)"},
 };
 
 } // namespace
@@ -104,12 +118,13 @@ std::string nameOf(Builtin builtin) {
   return definitions[static_cast<size_t>(builtin)].name;
 }
 
-std::string definitionsOf(const std::set<Builtin> &builtins) {
+std::string definitionsOf(const std::set<Builtin> &builtins, Target dialect) {
   std::string text;
   for (Builtin builtin : builtins)
     text +=
         (text.empty() ? "" : "\n") + std::string(definitions[static_cast<size_t>(builtin)].text);
-  return text.empty() ? "" : "\n#ifdef __CUDACC__\n" + text + "#endif\n";
+  const std::string macro = dialect == Target::Hip ? "__HIP__" : "__CUDACC__";
+  return text.empty() ? "" : "\n#ifdef " + macro + "\n" + text + "#endif\n";
 }
 
 } // namespace hmppc::emit

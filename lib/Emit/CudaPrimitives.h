@@ -1,5 +1,7 @@
 #pragma once
 
+#include "hmppc/Support/Target.h"
+
 #include <set>
 #include <string>
 
@@ -13,12 +15,14 @@ enum class Builtin {
   AwaitCopies,
   MultiplyMatrices,
   AtomicReplace,
-  AtomicAdd
+  AtomicAdd,
+  WavefrontBarrier,
+  AtomicExtremesOfLong
 };
 
 std::string nameOf(Builtin builtin);
 
-/// Text for the top of a `.cu` file; empty if there are none.
-std::string definitionsOf(const std::set<Builtin> &builtins);
+/// Text for the top of a `.cu` or `.hip` file; empty if there are none.
+std::string definitionsOf(const std::set<Builtin> &builtins, Target dialect);
 
 } // namespace hmppc::emit

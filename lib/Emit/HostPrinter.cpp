@@ -10,8 +10,7 @@ namespace hmppc::emit {
 
 using namespace ir;
 
-void HostPrinter::printEntry(const Function &entry, const std::string &linkage,
-                             const std::string &name) {
+void HostPrinter::printEntry(const Function &entry, const std::string &name) {
   entryResult = entry.result;
   scratchSlots = 0;
   const std::string body = claimGlobalName(entry.name + "_body");
@@ -24,9 +23,8 @@ void HostPrinter::printEntry(const Function &entry, const std::string &linkage,
     values.push_back("*(" + declarator(pointerTo(parameter.variable->type)) + ")values[" +
                      std::to_string(position) + "]");
   const std::string invocation = call(body, values).text + ";";
-  if (!linkage.empty())
-    out.line(linkage);
-  out.line((linkage.empty() ? "static void " : "void ") +
+  out.line(hidden);
+  out.line("void " +
            call(name, {"hmpprt_run *run", "void *const *values", "void *result"}).text + " {");
   out.indent();
   printLibraryCheck(entry.body);
@@ -46,13 +44,15 @@ void HostPrinter::printEntry(const Function &entry, const std::string &linkage,
 void HostPrinter::printDescriptor(const std::string &variable, const std::string &name,
                                   const Location &location,
                                   const std::array<int64_t, 3> &blockShape, bool isCooperative,
-                                  int64_t constants) {
+                                  int64_t constants, const std::string &parameterBytes) {
   const std::string file = escaped(location.isKnown() ? *location.file : unit.sourceName);
   const std::vector<std::string> extents = {
       std::to_string(blockShape[0]), std::to_string(blockShape[1]), std::to_string(blockShape[2])};
-  const std::vector<std::string> fields = {
+  std::vector<std::string> fields = {
       "\"" + name + "\"", "{\"" + file + "\", " + std::to_string(location.line) + "}",
       "{" + llvm::join(extents, ", ") + "}", isCooperative ? "1" : "0", std::to_string(constants)};
+  if (!parameterBytes.empty())
+    fields.push_back(parameterBytes);
   out.line("static const hmpprt_kernel " + variable + " = {" + commaSeparated(fields) + "};");
 }
 

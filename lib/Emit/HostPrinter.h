@@ -8,19 +8,17 @@ namespace hmppc::emit {
 class HostPrinter : public SourcePrinter {
 protected:
   HostPrinter(const Unit &unit, const std::string &restrictName)
-      : SourcePrinter(unit, "_Bool", restrictName, "static ") {}
+      : SourcePrinter(unit, {.boolName = "_Bool", .restrictName = restrictName}, "static ") {}
 
   /// The name of the `hmpprt_run *` in an entry.
   static constexpr const char *run = "hmpp_run";
-  static constexpr const char *hidden = "__attribute__((visibility(\"hidden\")))";
-  static std::string cpuEntryName(const CodeletCode &codelet) { return codelet.symbol + "_cpu"; }
 
   /// `entry` as a function, then an `hmpprt_entry` called `name` that unpacks its arguments.
-  void printEntry(const ir::Function &entry, const std::string &linkage, const std::string &name);
+  void printEntry(const ir::Function &entry, const std::string &name);
   /// An `hmpprt_kernel`.
   void printDescriptor(const std::string &variable, const std::string &name,
                        const Location &location, const std::array<int64_t, 3> &blockShape,
-                       bool isCooperative = false, int64_t constants = 0);
+                       bool isCooperative = false, int64_t constants = 0, const std::string &parameterBytes = "");
   /// Leaves the entry if `hasFailed`.
   void printFailureCheck(const std::string &hasFailed);
   /// All that has been printed, under what it needs.

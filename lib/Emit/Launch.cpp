@@ -1,7 +1,6 @@
-#include "CudaPrimitives.h"
 #include "HostPrinter.h"
+#include "Versions.h"
 #include "hmppc/IR/Build.h"
-#include "hmppc/Support/Diagnostics.h"
 #include "hmppc/Support/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -16,68 +15,67 @@ namespace {
 
 class LaunchPrinter : public HostPrinter {
 public:
-  explicit LaunchPrinter(const Unit &unit) : HostPrinter(unit, ""), kernels(kernelsOf(unit)) {}
+  LaunchPrinter(const Unit &unit, Target dialect)
+      : HostPrinter(unit, ""), dialect(dialect), kernels(kernelsOf(unit, dialect)) {}
 
   std::string source() {
     for (const NamedKernel &kernel : kernels)
       reserveGlobalName(kernel.name);
-    for (const CodeletCode &codelet : unit.codelets) {
-      if (codelet.gpuEntry)
-        reserveMathNames(*codelet.gpuEntry);
-    }
-    printModules();
+    auto own = llvm::make_filter_range(unit.codelets, [&](const CodeletCode &codelet) {
+      return codelet.gpuEntries.contains(dialect);
+    });
+    for (const CodeletCode &codelet : own)
+      reserveMathNames(codelet.gpuEntries.at(dialect));
+    if (llvm::any_of(own, [&](const CodeletCode &codelet) { return runsOnCard(codelet); }))
+      printModule();
     for (const NamedKernel &kernel : kernels)
-      printDescriptor(kernel.name, kernel.name, kernel.function->location,
-                      *kernel.function->blockShape,
-                      hasBarrier(kernel.function->body, Barrier::Scope::Grid),
-                      llvm::count_if(kernel.function->parameters, [](const Parameter &parameter) {
-                        return parameter.constantBytes > 0;
-                      }));
+      printKernel(*kernel.function, kernel.name);
     if (!kernels.empty())
       out.blankLine();
-    for (const CodeletCode &codelet : unit.codelets)
-      printCodelet(codelet);
+    for (const CodeletCode &codelet : own)
+      printGpuEntry(codelet);
+    if (dialect == Target::Cuda)
+      out.verbatim(versionTables(unit));
     return finish("The launches");
   }
 
 private:
-  std::string fatbinName() const { return unit.symbol + "_fatbin"; }
-
-  bool anyCodeletTargets(Target target) const {
-    return llvm::any_of(unit.codelets, [&](const CodeletCode &codelet) {
-      return llvm::is_contained(codelet.targets, target);
-    });
+  bool runsOnCard(const CodeletCode &codelet) const {
+    return llvm::is_contained(codelet.targets, dialect);
   }
 
-  void printModules() {
-    if (anyCodeletTargets(Target::Cuda)) {
-      const std::string name = fatbinName();
-      const std::string lines[] = {
-          ".pushsection .rodata", ".balign 16", ".globl " + name,
-          ".hidden " + name,      name + ":",   ".incbin \"" + escaped(unit.stem) + ".fatbin\"",
-          ".popsection"};
-      std::string assembly = "__asm__(";
-      for (const std::string &line : lines)
-        assembly += (&line == lines ? "\"" : "\n        \"") + escaped(line) + "\\n\"";
-      out.verbatim(assembly + ");");
-      out.line("extern const char " + name + "[] " + hidden + ";");
-      out.blankLine();
-    }
-    if (anyCodeletTargets(Target::Emulator)) {
-      out.line("extern const struct hmpprt_emulator_module " + emulatorModuleName(unit) + ";");
-      out.blankLine();
-    }
+  void printModule() {
+    const std::string name = moduleName(unit, dialect);
+    // A source ends in a zero. HIP maps its code by the page.
+    const std::string lines[] = {".pushsection .rodata",
+                                 dialect == Target::Hip ? ".balign 4096" : ".balign 16",
+                                 ".globl " + name,
+                                 ".hidden " + name,
+                                 name + ":",
+                                 ".incbin \"" + escaped(unit.moduleFile(dialect)) + "\"",
+                                 ".byte 0",
+                                 ".popsection"};
+    std::string assembly = "__asm__(";
+    for (const std::string &line : lines)
+      assembly += (&line == lines ? "\"" : "\n        \"") + escaped(line) + "\\n\"";
+    out.verbatim(assembly + ");");
+    out.blankLine();
   }
 
-  std::string version(const CodeletCode &codelet, Target target) const {
-    const std::string gpuEntry = codelet.symbol + "_gpu";
-    if (target == Target::Cpu)
-      return commaSeparated({"HMPPRT_CPU", cpuEntryName(codelet), "0", "0"});
-    if (target == Target::Cuda && codelet.gpuEntry)
-      return commaSeparated({"HMPPRT_CUDA", gpuEntry, fatbinName(), codelet.symbol + "_kernels"});
-    if (target == Target::Emulator && codelet.gpuEntry)
-      return commaSeparated({"HMPPRT_EMULATOR", gpuEntry, "&" + emulatorModuleName(unit), "0"});
-    internalError("there is no code for target '" + hmppc::nameOf(target) + "'");
+  void printKernel(const Function &kernel, const std::string &name) {
+    int64_t constants = 0;
+    std::vector<std::string> sizes;
+    for (const Parameter &parameter : kernel.parameters) {
+      const Type &type = parameter.variable->type;
+      if (parameter.constantBytes > 0)
+        ++constants;
+      else
+        sizes.push_back(type->isPointer() ? "HMPPRT_POINTER" : std::to_string(*constantBytes(type)));
+    }
+    sizes.emplace_back("0");
+    printDescriptor(name, name, kernel.location, *kernel.blockShape,
+                    hasBarrier(kernel.body, Barrier::Scope::Grid), constants,
+                    dialect == Target::OpenCl ? "(const int[]){" + commaSeparated(sizes) + "}" : "");
   }
 
   const std::string &launchedName(const Launch &launch) const {
@@ -87,7 +85,7 @@ private:
 
   void printKernelList(const CodeletCode &codelet) {
     llvm::SetVector<llvm::StringRef> names;
-    walk(codelet.gpuEntry->body, [&](const Stmt &stmt) {
+    walk(entry->body, [&](const Stmt &stmt) {
       if (const auto *launch = stmt->as<Launch>())
         names.insert(launchedName(*launch));
     });
@@ -95,32 +93,19 @@ private:
     for (llvm::StringRef name : names)
       addresses.push_back("&" + name.str());
     addresses.emplace_back("0");
-    out.line("static const hmpprt_kernel *const " + codelet.symbol + "_kernels[] = {" +
+    out.line(hidden);
+    out.line("const hmpprt_kernel *const " + kernelListName(codelet, dialect) + "[] = {" +
              commaSeparated(addresses) + "};");
     out.blankLine();
   }
 
-  void printCodelet(const CodeletCode &codelet) {
-    if (codelet.gpuEntry) {
-      entry = &*codelet.gpuEntry;
-      mayRunOnCard = llvm::is_contained(codelet.targets, Target::Cuda);
-      printHelpers(codelet.gpuEntry->body);
-      printEntry(*codelet.gpuEntry, "", codelet.symbol + "_gpu");
-      if (mayRunOnCard)
-        printKernelList(codelet);
-    }
-    const std::string versions = codelet.symbol + "_versions";
-    out.line(hidden + std::string(" hmpprt_entry ") + cpuEntryName(codelet) + ";");
-    out.blankLine();
-    out.line("static const hmpprt_version " + versions + "[] = {");
-    for (const Target target : codelet.targets)
-      out.line("    {" + version(codelet, target) + "},");
-    out.line("};");
-    out.blankLine();
-    out.line(hidden);
-    out.line("const hmpprt_code " + codelet.symbol + " = {" +
-             commaSeparated({std::to_string(codelet.targets.size()), versions}) + "};");
-    out.blankLine();
+  void printGpuEntry(const CodeletCode &codelet) {
+    entry = &codelet.gpuEntries.at(dialect);
+    mayRunOnCard = runsOnCard(codelet);
+    printHelpers(entry->body);
+    printEntry(*entry, entryName(codelet, dialect));
+    if (mayRunOnCard)
+      printKernelList(codelet);
   }
 
   std::string addressOfValue(const Expr &argument) {
@@ -176,14 +161,15 @@ private:
     }
   }
 
+  Target dialect;
   const std::vector<NamedKernel> kernels;
   const Function *entry = nullptr; ///< The one being printed.
 };
 
 } // namespace
 
-std::string launchSource(const Unit &unit) {
-  return LaunchPrinter(unit).source();
+std::string launchSource(const Unit &unit, Target dialect) {
+  return LaunchPrinter(unit, dialect).source();
 }
 
 } // namespace hmppc::emit

@@ -38,7 +38,7 @@ constexpr llvm::StringLiteral reservedWords =
 
 /// Such as `INT_MAX`, `M_PIf` and `cudaStreamDefault`. There are thousands, and they vary.
 bool mayBeLibraryMacro(llvm::StringRef name) {
-  if (name.starts_with("M_") || name.starts_with("cuda"))
+  if (name.starts_with("M_") || name.starts_with("cuda") || (name.starts_with("hip") && name.size() > 3 && llvm::isUpper(name[3])))
     return true;
   return name.contains('_') && name.size() > 3 && llvm::none_of(name, llvm::isLower);
 }
@@ -60,7 +60,7 @@ std::string legalName(const std::string &wanted) {
   return name;
 }
 
-std::vector<NamedKernel> kernelsOf(const Unit &unit) {
+std::vector<NamedKernel> kernelsOf(const Unit &unit, Target dialect) {
   std::vector<NamedKernel> kernels;
   std::set<std::string> names;
   auto add = [&](const ir::Stmt &stmt) {
@@ -78,14 +78,36 @@ std::vector<NamedKernel> kernelsOf(const Unit &unit) {
     kernels.push_back({launch->kernel, name});
   };
   for (const CodeletCode &codelet : unit.codelets) {
-    if (codelet.gpuEntry)
-      ir::walk(codelet.gpuEntry->body, add);
+    if (codelet.gpuEntries.contains(dialect))
+      ir::walk(codelet.gpuEntries.at(dialect).body, add);
   }
   return kernels;
 }
 
+std::string Unit::kernelFile(Target dialect) const {
+  return stem + (dialect == Target::Cuda ? ".cu" : dialect == Target::Hip ? ".hip" : ".cl");
+}
+
+std::string Unit::moduleFile(Target target) const {
+  if (runTimeOptions.contains(target))
+    return kernelFile(target);
+  return stem + (target == Target::Cuda ? ".fatbin" : ".hsaco");
+}
+
 std::string emulatorModuleName(const Unit &unit) {
   return unit.symbol + "_emulator";
+}
+
+std::string moduleName(const Unit &unit, Target dialect) {
+  return unit.symbol + "_" + nameOf(dialect).str() + "_module";
+}
+
+std::string entryName(const CodeletCode &codelet, Target dialect) {
+  return codelet.symbol + "_" + nameOf(dialect).str();
+}
+
+std::string kernelListName(const CodeletCode &codelet, Target dialect) {
+  return entryName(codelet, dialect) + "_kernels";
 }
 
 std::string escaped(llvm::StringRef text) {

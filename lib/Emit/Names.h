@@ -13,9 +13,15 @@ struct NamedKernel {
 };
 
 /// The kernels of `unit` in order of first launch, under the names that all its files use.
-std::vector<NamedKernel> kernelsOf(const Unit &unit);
+std::vector<NamedKernel> kernelsOf(const Unit &unit, Target dialect);
 
 std::string emulatorModuleName(const Unit &unit);
+
+/// These join the objects of one unit.
+constexpr const char *hidden = "__attribute__((visibility(\"hidden\")))";
+std::string moduleName(const Unit &unit, Target dialect);
+std::string entryName(const CodeletCode &codelet, Target dialect);
+std::string kernelListName(const CodeletCode &codelet, Target dialect);
 
 /// `text` as it may stand between the quotes of a C or assembler string, or in a comment.
 std::string escaped(llvm::StringRef text);

@@ -21,8 +21,8 @@ std::string hostSourceEnding(const Unit &unit) {
   std::map<std::string, std::string> addresses;
   for (const CodeletCode &codelet : unit.codelets) {
     Block all = codelet.cpuEntry.body;
-    if (codelet.gpuEntry)
-      walk(codelet.gpuEntry->body, [&](const Stmt &stmt) {
+    for (const Function &entry : llvm::make_second_range(codelet.gpuEntries))
+      walk(entry.body, [&](const Stmt &stmt) {
         const auto *launch = stmt->as<Launch>();
         llvm::append_range(all, launch ? launch->kernel->body : Block{stmt});
       });

@@ -11,12 +11,18 @@ namespace hmppc::emit {
 
 using namespace ir;
 
-SourcePrinter::SourcePrinter(const Unit &unit, const std::string &boolName,
-                             const std::string &restrictName, std::string helperPrefix)
-    : Printer({.flattensArrays = true,
-               .marksConstants = true,
-               .boolName = boolName,
-               .restrictName = restrictName}),
+namespace {
+
+Printer::Style forCompilers(Printer::Style style) {
+  style.flattensArrays = true;
+  style.marksConstants = true;
+  return style;
+}
+
+} // namespace
+
+SourcePrinter::SourcePrinter(const Unit &unit, Style style, std::string helperPrefix)
+    : Printer(forCompilers(std::move(style))),
       unit(unit), helperPrefix(std::move(helperPrefix)) {
   reserveGlobalName(unit.symbol);
   reserveGlobalName(emulatorModuleName(unit));
@@ -43,12 +49,12 @@ void SourcePrinter::printHelpers(const Block &block) {
       return;
     const Function &callee = *helper->callee;
     printHelpers(callee.body);
-    const std::string name = claimGlobalName((callee.external ? "call_" : "") + callee.name);
+    const std::string name = claimGlobalName(helperName(callee));
     helperNames[helper->callee] = name;
     if (callee.external)
       printExternal(callee, name);
     else
-      printFunction(callee, helperPrefix, name);
+      printHelper(callee, name);
     out.blankLine();
   });
 }
@@ -58,6 +64,19 @@ void SourcePrinter::printAtomicCall(const Primitive &atomic, const std::string &
   const auto *result =
       atomic.operands.size() > 2 ? atomic.operands.back()->as<AddressOf>() : nullptr;
   out.line((result ? exact(result->place) + " = " : "") + call(name, arguments).text + ";");
+}
+
+std::string SourcePrinter::vectorName(const Expr &address, int64_t count) {
+  Type element = address->type->element;
+  // CUDA has no vectors of more than four, so narrow elements travel in words.
+  if (count > 4) {
+    count = count * element->bits / 32;
+    element = integerType(32, false);
+  }
+  std::string name = declarator(element->isInteger() ? integerType(element->bits, true) : element);
+  if (element->bits == 8)
+    name = "char";
+  return (element->isInteger() && !element->isSigned ? "u" : "") + name + std::to_string(count);
 }
 
 void SourcePrinter::printSourceLine(const Location &location) {

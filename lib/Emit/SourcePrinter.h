@@ -26,8 +26,7 @@ std::string originalName(const Unit &unit, const ir::Function &native);
 /// each record and helper that the code uses.
 class SourcePrinter : public ir::Printer {
 protected:
-  SourcePrinter(const Unit &unit, const std::string &boolName, const std::string &restrictName,
-                std::string helperPrefix);
+  SourcePrinter(const Unit &unit, Style style, std::string helperPrefix);
 
   /// Keeps variables from hiding the maths functions that `function` reaches. Comes first.
   void reserveMathNames(const ir::Function &function);
@@ -40,6 +39,12 @@ protected:
   /// The records and the functions like `min` that the code printed so far needs.
   std::string supportCode();
 
+  virtual void printHelper(const ir::Function &helper, const std::string &name) {
+    printFunction(helper, helperPrefix, name);
+  }
+  virtual std::string helperName(const ir::Function &helper) {
+    return (helper.external ? "call_" : "") + helper.name;
+  }
   /// Defines the function `name`, which makes the call.
   virtual void printExternal(const ir::Function &callee, const std::string &name) = 0;
   ExternalForm formOf(const ir::Function &callee);
@@ -53,6 +58,9 @@ protected:
   std::string functionName(const std::shared_ptr<const ir::Function> &function) override;
   ir::Phrase helperOperation(const ir::Binary &operation) override;
   void printExtension(const ir::Stmt &stmt) override;
+
+  /// `float4`, for so many elements at `address`.
+  std::string vectorName(const ir::Expr &address, int64_t count);
 
   const Unit &unit;
 

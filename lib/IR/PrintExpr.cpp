@@ -105,23 +105,6 @@ Phrase integerLiteral(int64_t value, const Type &type) {
   return number(std::to_string(value) + suffix);
 }
 
-Phrase floatingLiteral(double value, const Type &type) {
-  const std::string suffix = type->bits == 32 ? "f" : "";
-  const std::string sign = std::signbit(value) ? "-" : "";
-  if (std::isnan(value))
-    return number(sign + "__builtin_nan" + suffix + "(\"\")");
-  if (std::isinf(value))
-    return number(sign + "__builtin_huge_val" + suffix + "()");
-  char digits[32];
-  char *end = type->bits == 32
-                  ? std::to_chars(digits, std::end(digits), static_cast<float>(value)).ptr
-                  : std::to_chars(digits, std::end(digits), value).ptr;
-  std::string text(digits, end);
-  if (text.find_first_of(".e") == std::string::npos)
-    text += ".0";
-  return number(text + suffix);
-}
-
 bool hasRunTimeSize(const Type &type) {
   return type->isArray() && !constantBytes(type);
 }
@@ -177,6 +160,23 @@ std::string integerName(const Type &type) {
 
 } // namespace
 
+Phrase Printer::floatingLiteral(double value, const Type &type) {
+  const std::string suffix = type->bits == 32 ? "f" : "";
+  const std::string sign = std::signbit(value) ? "-" : "";
+  if (std::isnan(value))
+    return number(sign + "__builtin_nan" + suffix + "(\"\")");
+  if (std::isinf(value))
+    return number(sign + "__builtin_huge_val" + suffix + "()");
+  char digits[32];
+  char *end = type->bits == 32
+                  ? std::to_chars(digits, std::end(digits), static_cast<float>(value)).ptr
+                  : std::to_chars(digits, std::end(digits), value).ptr;
+  std::string text(digits, end);
+  if (text.find_first_of(".e") == std::string::npos)
+    text += ".0";
+  return number(text + suffix);
+}
+
 std::string Printer::declarator(const Type &type, const std::string &name) {
   const std::string rest = name.empty() || name.starts_with('[') ? name : " " + name;
   switch (type->kind) {
@@ -219,7 +219,7 @@ Phrase Printer::unpromoted(const Expr &expr) {
 
 std::string Printer::assigned(const Expr &expr, bool toConstPointer) {
   if (expr->type->isPointer() && !toConstPointer && pointsToConst(expr))
-    return cast(expr->type, phrase(expr)).text;
+    return cast(expr->type, phrase(expr), spaceOf(expr)).text;
   const Expr value = implied::byAssignment(expr);
   if (const auto *axis = value->as<Coordinate>())
     return coordinate(*axis).text;
@@ -243,7 +243,7 @@ std::vector<std::string> Printer::arguments(const Function &callee,
     const Type &type = parameter.variable->type;
     const bool isFlattened =
         style.flattensArrays && type->isPointer() && declarator(type) != declarator(value->type);
-    texts.push_back(isFlattened ? cast(type, phrase(value)).text
+    texts.push_back(isFlattened ? cast(type, phrase(value), spaceOf(value)).text
                                 : assigned(value, parameter.isReadOnly));
   }
   return texts;
@@ -258,10 +258,8 @@ Phrase Printer::phrase(const Expr &expr) {
 }
 
 Phrase Printer::bare(const Expr &expr) {
-  if (const auto *integer = expr->as<IntegerConstant>()) {
-    const Phrase literal = integerLiteral(integer->value, expr->type);
-    return expr->type->isPointer() ? cast(expr->type, literal) : literal;
-  }
+  if (const auto *integer = expr->as<IntegerConstant>())
+    return expr->type->isPointer() ? nullPointer(expr) : integerLiteral(integer->value, expr->type);
   if (const auto *floating = expr->as<FloatingConstant>())
     return floatingLiteral(floating->value, expr->type);
   if (const auto *use = expr->as<Reference>())
@@ -285,7 +283,7 @@ Phrase Printer::bare(const Expr &expr) {
   if (const auto *helper = expr->as<Call>())
     return call(functionName(helper->callee), arguments(*helper->callee, helper->arguments));
   if (const auto *values = expr->as<Aggregate>())
-    return expr->type->isRecord() ? cast(expr->type, aggregate(*values, expr->type))
+    return expr->type->isRecord() ? recordLiteral(expr->type, aggregate(*values, expr->type))
                                   : aggregate(*values, expr->type);
   if (const auto *span = expr->as<BlockSpan>())
     return call("BS", {span->loop});
@@ -296,15 +294,19 @@ Phrase Printer::bare(const Expr &expr) {
   }
   if (const auto *axis = expr->as<Coordinate>())
     return style.flattensArrays ? cast(intType(), coordinate(*axis)) : coordinate(*axis);
-  if (const auto *shuffle = expr->as<Shuffle>())
-    return call("__shfl_xor_sync", {"0xffffffff", exact(shuffle->value), exact(shuffle->mask)});
+  if (const auto *exchange = expr->as<Shuffle>())
+    return shuffle(*exchange);
   return bufferBytes(*expr->as<BufferBytes>());
 }
 
-Phrase Printer::cast(const Type &type, const Phrase &operand, bool toConstPointer) {
-  return {(toConstPointer ? "(const " : "(") + declarator(type) + ")" +
+Phrase Printer::cast(const Type &type, const Phrase &operand, const std::string &qualifiers) {
+  return {"(" + qualifiers + declarator(type) + ")" +
               atLeast(Precedence::Prefix, operand),
           Precedence::Prefix};
+}
+
+std::string Printer::qualifiersOf(const Expr &pointer) {
+  return spaceOf(pointer) + (pointsToConst(pointer) ? "const " : "");
 }
 
 Phrase Printer::conversion(const Expr &expr) {
@@ -314,7 +316,7 @@ Phrase Printer::conversion(const Expr &expr) {
   // Flattening makes some pointer types one.
   if (expr->type->isPointer() && declarator(expr->type) == declarator(operand->type))
     return phrase(operand);
-  return cast(expr->type, phrase(operand), expr->type->isPointer() && pointsToConst(operand));
+  return cast(expr->type, phrase(operand), expr->type->isPointer() ? qualifiersOf(expr) : "");
 }
 
 Phrase Printer::unary(const Unary &operation) {
@@ -386,7 +388,7 @@ Phrase Printer::address(const Expr &expr) {
   }
   // The array may have become a parameter, whose address is another thing.
   if (style.flattensArrays && place->is<Reference>() && place->type->isArray())
-    return cast(expr->type, bare(place), pointsToConst(place));
+    return cast(expr->type, bare(place), qualifiersOf(expr));
   return {"&" + atLeast(Precedence::Prefix, bare(place)), Precedence::Prefix};
 }
 
@@ -417,6 +419,10 @@ Phrase Printer::mathCall(const MathCall &math, const Type &) {
 Phrase Printer::coordinate(const Coordinate &coordinate) {
   static const std::string names[] = {"threadIdx.", "blockIdx.", "gridDim."};
   return {names[static_cast<size_t>(coordinate.of)] + "xyz"[coordinate.axis]};
+}
+
+Phrase Printer::shuffle(const Shuffle &exchange) {
+  return call("__shfl_xor_sync", {"0xffffffff", exact(exchange.value), exact(exchange.mask)});
 }
 
 Phrase Printer::bufferBytes(const BufferBytes &bytes) {

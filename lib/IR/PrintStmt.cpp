@@ -52,6 +52,14 @@ bool holdsPointers(Type type) {
 
 } // namespace
 
+std::string Printer::parameterText(const Parameter &parameter) {
+  const Variable &variable = parameter.variable;
+  const bool isRestrict = parameter.isRestrict && !style.restrictName.empty();
+  const std::string qualifier = isRestrict ? style.restrictName + " " : "";
+  return spaceOf(reference(variable)) + (parameter.isReadOnly ? "const " : "") +
+         declarator(variable->type, qualifier + nameOf(variable));
+}
+
 void Printer::printFunction(const Function &function, const std::string &prefix,
                             const std::string &name, std::vector<std::string> leadingParameters) {
   const Block body = withoutSkippedInitialisers(function.body);
@@ -63,17 +71,14 @@ void Printer::printFunction(const Function &function, const std::string &prefix,
 
   std::vector<std::string> parameters = std::move(leadingParameters);
   for (const Parameter &parameter : function.parameters) {
-    const Variable &variable = parameter.variable;
-    const bool isRestrict = parameter.isRestrict && !style.restrictName.empty();
-    const std::string qualifier = isRestrict ? style.restrictName + " " : "";
-    parameters.push_back((parameter.isReadOnly ? "const " : "") +
-                         declarator(variable->type, qualifier + nameOf(variable)));
+    parameters.push_back(parameterText(parameter));
     if (parameter.isReadOnly)
-      constData.insert(variable);
+      constData.insert(parameter.variable);
   }
   if (parameters.empty())
     parameters.emplace_back("void");
   out.line(prefix + declarator(function.result, call(name, parameters).text) + " {");
+  printPrologue(function);
   printBlock(body);
   out.line("}");
   visible.clear();
@@ -138,8 +143,9 @@ void Printer::printDeclare(const Declare &declare) {
   const Variable &variable = declare.variable;
   const Type &type = variable->type;
   const std::string name = introduce(variable);
+  const std::string space = holdsPointers(type) ? spaceOf(reference(variable)) : "";
   if (!declare.value) {
-    out.line(declarator(type, name) + ";");
+    out.line(space + declarator(type, name) + ";");
     return;
   }
   const bool isFixed = style.marksConstants && !changes.includes(variable);
@@ -149,10 +155,10 @@ void Printer::printDeclare(const Declare &declare) {
                                     : !holdsPointers(type));
   if (isConst)
     constData.insert(variable);
-  const bool isTable = isConst && type->isArray() && isConstantTable(declare.value);
+  const bool isTable = style.hasStaticLocals && isConst && type->isArray() && isConstantTable(declare.value);
   const std::string qualifiers = isTable ? "static const " : isConst ? "const " : "";
   const std::string equals = declare.value->is<Aggregate>() ? " = " : std::string(" =") + softSpace;
-  out.line(qualifiers + declarator(type, name) + equals + initialValue(declare.value, isConst) +
+  out.line(space + qualifiers + declarator(type, name) + equals + initialValue(declare.value, isConst) +
            ";");
 }
 

@@ -144,7 +144,7 @@ private:
     std::optional<Block> steps = runInOneKernel({loop}, launcher);
     if (!steps) {
       launcher.diagnostics.explain(plan.location,
-                                   "cuda: this loop keeps its launches after all: one of its "
+                                   nameOf(launcher.schedule.card.target) + ": this loop keeps its launches after all: one of its "
                                    "nests needs memory or blocks of its own");
       return std::nullopt;
     }

@@ -1,5 +1,6 @@
 #include "Launcher.h"
 
+#include "Means.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Simplify.h"
 #include "hmppc/Transform/Normalise.h"
@@ -15,13 +16,13 @@ using namespace ir;
 namespace {
 
 /// The most registers that each thread can have if the kernel's blocks are to start at all.
-int64_t registersAvailable(const Function &kernel) {
+int64_t registersAvailable(const Function &kernel, const schedule::Card &card) {
   // A multiprocessor has four files of registers, deals warps to them, and allots in eights.
   constexpr int64_t files = 4;
   constexpr int64_t registersPerLane = 512;
   constexpr int64_t granule = 8;
   const auto [x, y, z] = *kernel.blockShape;
-  int64_t warps = llvm::divideCeilSigned(x * y * z, schedule::warpThreads);
+  int64_t warps = llvm::divideCeilSigned(x * y * z, card.warpThreads);
   return registersPerLane / llvm::divideCeilSigned(warps, files) / granule * granule;
 }
 
@@ -45,7 +46,8 @@ Stmt Launcher::launch(const BuiltKernel &built, const Location &location, const 
                   .blockShape = built.threads,
                   .residentBlocks = built.residentBlocks};
   transform::removeDeadCode(kernel);
-  kernel.mostRegisters = std::min(mostRegisters, registersAvailable(kernel));
+  keepWithinMeans(kernel, schedule.card);
+  kernel.mostRegisters = std::min(mostRegisters, registersAvailable(kernel, schedule.card));
   return launch(std::move(kernel), grid, built.sharesStores);
 }
 

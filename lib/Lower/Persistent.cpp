@@ -3,7 +3,6 @@
 #include "Common.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Simplify.h"
-#include "hmppc/Schedule/Card.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -275,7 +274,7 @@ std::optional<Block> runInOneKernel(const Block &steps, Launcher &launcher) {
     if (const auto *launch = stmt->as<Launch>())
       sharedBytes += sharedBytesOf(*launch->kernel);
   });
-  if (!isPossible || sharedBytes > schedule::Card().sharedBytesPerBlock)
+  if (!isPossible || sharedBytes > launcher.schedule.card.sharedBytesPerBlock)
     return std::nullopt;
   Block inlinedSteps = Inliner(launcher).lower(steps);
   analysis::VariableSet varying = analysis::varyingVariables(inlinedSteps);

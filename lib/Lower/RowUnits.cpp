@@ -9,14 +9,14 @@ namespace hmppc::lower {
 
 using namespace ir;
 using schedule::fullBlockThreads;
-using schedule::warpThreads;
 
 namespace {
 
-constexpr int64_t rowsInTile = 4 * warpThreads;
+/// A multiple of every warp's width, as is the shortest span.
+constexpr int64_t rowsInTile = 128;
 constexpr int64_t stretchesPerThread = 8;
 constexpr int64_t mostStretches = stretchesPerThread * fullBlockThreads;
-constexpr int64_t shortestSpan = 4 * warpThreads;
+constexpr int64_t shortestSpan = 128;
 constexpr int64_t unitsInShortRow = 2;
 
 Expr wide(int64_t value) {
@@ -26,8 +26,8 @@ Expr wide(int64_t value) {
 } // namespace
 
 RowUnits::RowUnits(const For &outer, const analysis::SparseRow &row, int64_t unit,
-                   const Expr &entries, LoopIds &ids, SegmentKernels &built)
-    : outer(outer), row(row), unit(unit), ids(ids) {
+                   const Expr &entries, const schedule::Card &card, LoopIds &ids, SegmentKernels &built)
+    : outer(outer), row(row), unit(unit), card(card), ids(ids) {
   Block onHost;
   rows = declareAs("rows", simplify(maximum(tripCount(outer), wide(0))), onHost);
   tiles = declareAs("tiles", divideRoundingUp(rows, rowsInTile), onHost);
@@ -90,8 +90,8 @@ std::pair<Expr, Expr> RowUnits::rowBefore(const Expr &place, Block &out) const {
 }
 
 BuiltKernel RowUnits::measure() const {
-  BuiltKernel kernel = kernelOfWarps("measure", stretches);
-  Warp warp(kernel, ids);
+  BuiltKernel kernel = kernelOfWarps("measure", stretches, card);
+  Warp warp(kernel, card, ids);
   Block &out = kernel.body;
   Expr total = declareMutable("length", wide(0), out);
   Expr hasLongRow = declareMutable("has_long_row", constant(0), out);
@@ -100,9 +100,9 @@ BuiltKernel RowUnits::measure() const {
   out.push_back(serially("tile", first, end, ids, [&](const Expr &tile) {
     Block body;
     Expr sum = declareMutable("sum", wide(0), body);
-    body.push_back(repeat("group", rowsInTile / warpThreads, ids, [&](const Expr &group) {
+    body.push_back(repeat("group", rowsInTile / warp.threads, ids, [&](const Expr &group) {
       Block block;
-      Expr inTile = add(multiply(group, warpThreads), warp.lane);
+      Expr inTile = add(multiply(group, warp.threads), warp.lane);
       Expr units = unitsOf(add(multiply(tile, rowsInTile), inTile), block);
       Expr isLong = less(wide(unitsInShortRow), units);
       append(block, {increase(sum, units),
@@ -122,7 +122,7 @@ BuiltKernel RowUnits::measure() const {
 
 BuiltKernel RowUnits::offsets() const {
   BuiltKernel kernel{"offsets", {}, {fullBlockThreads, 1, 1}};
-  Warp warp(kernel, ids);
+  Warp warp(kernel, card, ids);
   Block &out = kernel.body;
   Variable starts = makeVariable("own_starts", arrayOf(longType(), {stretchesPerThread}));
   out.push_back(declare(starts));
@@ -148,8 +148,8 @@ BuiltKernel RowUnits::offsets() const {
   }));
 
   Block results;
-  Expr steps = add(divide(sum, multiply(spans, warpThreads)), 1);
-  Expr span = declareAs("span", multiply(steps, warpThreads), results);
+  Expr steps = add(divide(sum, multiply(spans, warp.threads)), 1);
+  Expr span = declareAs("span", multiply(steps, warp.threads), results);
   Expr isWhole = binary(BinaryOp::Or, logicalNot(hasLongRow), less(wide(longestSpan), span));
   append(results, {assign(length, sum), assign(spanLength, span), assign(keepsRowsWhole, isWhole)});
   append(out, guard(equal(threadAlong(0), constant(0)), results));

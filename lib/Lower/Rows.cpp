@@ -11,7 +11,6 @@ namespace hmppc::lower {
 
 using namespace ir;
 using schedule::fullBlockThreads;
-using schedule::warpThreads;
 
 namespace {
 
@@ -35,14 +34,14 @@ class RowBuilder {
 public:
   RowBuilder(const Band &axes, const schedule::Rows &plan, const VariantContext &context,
              llvm::function_ref<Expr(const Variable &)> elementsIn)
-      : outer(loopOf(axes.front())), plan(plan), ids(context.ids),
+      : outer(loopOf(axes.front())), plan(plan), card(context.schedule.card), ids(context.ids),
         inner{*llvm::find_if(analysis::loopsOfRow(outer.body),
                              [&](const Stmt &each) { return loopOf(each).id == plan.loop; })},
         loop(loopOf(inner.front())), row(std::get<analysis::SparseRow>(analysis::findSparseRow(
                                          outer.body, inner.front(), context.pointsTo, plan.rules))),
         terms(inner, {plan.rules}, context.pointsTo, ids), finishing{withTotals(axes.front())},
         across(finishing, {plan.rulesOfRows}, context.pointsTo, ids),
-        line(outer, row, plan.unit, guessEntries(context.pointsTo, elementsIn), ids, result) {}
+        line(outer, row, plan.unit, guessEntries(context.pointsTo, elementsIn), card, ids, result) {}
 
   SegmentKernels run() {
     cutRows = forEachSpan("cut_rows", longType());
@@ -122,7 +121,7 @@ private:
     block.push_back(serially("step", constant(0), units, ids, [&](const Expr &step) {
       return Block{repeat("member", count, ids, [&](const Expr &member) {
         // Unlike a branch, taking the last term again in vain lets all the loads go together.
-        Expr offset = add(multiply(step, count * warpThreads), multiply(member, stride));
+        Expr offset = add(multiply(step, count * card.warpThreads), multiply(member, stride));
         Expr held = minimum(offset, last);
         Expr distance = loop.step == 1 ? held : multiply(convert(held, longType()), loop.step);
         Block one{declare(loop.counter, convertExactly(add(first, distance), first->type))};
@@ -151,9 +150,9 @@ private:
   /// The last lane whose `from` is not beyond this lane.
   Expr findOwner(const Warp &warp, const Expr &from, Block &out) const {
     Expr owner = declareMutable("owner", constant(0), out);
-    out.push_back(repeat("level", llvm::Log2_64(warpThreads), ids, [&](const Expr &level) {
+    out.push_back(repeat("level", llvm::Log2_64(card.warpThreads), ids, [&](const Expr &level) {
       Block block;
-      Expr later = add(owner, binary(BinaryOp::ShiftRight, constant(warpThreads / 2), level));
+      Expr later = add(owner, binary(BinaryOp::ShiftRight, constant(card.warpThreads / 2), level));
       Expr start = declareAs("start", warp.fromLane(from, later), block);
       block.push_back(assign(owner, select(lessEqual(start, warp.lane), later, owner)));
       return block;
@@ -165,7 +164,7 @@ private:
   Block takeStep(const Warp &warp, const Group &group, const Expr &place) const {
     Block out;
     auto laneAt = [&](const std::string &name, const Expr &other) {
-      Expr distance = minimum(maximum(subtract(other, place), constant(0)), constant(warpThreads));
+      Expr distance = minimum(maximum(subtract(other, place), constant(0)), constant(card.warpThreads));
       return declareAs(name, convertExactly(distance, intType()), out);
     };
     Expr from = laneAt("from", group.first);
@@ -178,12 +177,12 @@ private:
     if (terms.folded.summary.commutes) {
       // The lanes of a row take its terms in turn, so that they read neighbours. A row that has all
       // lanes keeps them for as many steps as it fills.
-      Expr fills = allOf({lessEqual(constant(0), behind), lessEqual(constant(warpThreads), ahead)});
+      Expr fills = allOf({lessEqual(constant(0), behind), lessEqual(constant(card.warpThreads), ahead)});
       Expr whole =
-          convertExactly(minimum(divide(ahead, warpThreads), constant(longestRun)), intType());
+          convertExactly(minimum(divide(ahead, card.warpThreads), constant(longestRun)), intType());
       steps = declareAs("steps", select(fills, whole, constant(1)), out);
       Expr lowest = convertExactly(maximum(subtract(constant(0), behind), constant(0)), intType());
-      Expr lanes = subtract(minimum(ahead, constant(warpThreads)), lowest);
+      Expr lanes = subtract(minimum(ahead, constant(card.warpThreads)), lowest);
       Expr inTurn = add(multiply(convert(maximum(behind, constant(0)), longType()), plan.unit),
                         subtract(warp.lane, lowest));
       stride = declareAs("lanes", convertExactly(lanes, intType()), out);
@@ -194,12 +193,12 @@ private:
     Block units =
         guard(less(number, tripCount(loop)), takeTerms(own, number, stride, steps, plan.unit));
     append(out, guard(less(warp.lane, ahead), atLoopOf(add(group.base, owner), units)));
-    Expr beyond = convertExactly(minimum(ahead, constant(warpThreads)), intType());
+    Expr beyond = convertExactly(minimum(ahead, constant(card.warpThreads)), intType());
     append(out, warp.join(terms, own, beyond));
-    Tuple ofRow = warp.fromLane(terms, own, remainder(from, warpThreads), out);
-    append(out, guard(allOf({less(from, constant(warpThreads)), less(add(place, from), group.end)}),
+    Tuple ofRow = warp.fromLane(terms, own, remainder(from, card.warpThreads), out);
+    append(out, guard(allOf({less(from, constant(card.warpThreads)), less(add(place, from), group.end)}),
                       terms.join(group.total, ofRow)));
-    out.push_back(increase(place, multiply(steps, warpThreads)));
+    out.push_back(increase(place, multiply(steps, card.warpThreads)));
     return out;
   }
 
@@ -247,7 +246,7 @@ private:
                                 guard(isCut, assignAll(elementsAt(tails, span), group.total),
                                       finish(number, group.total, own))));
            }));
-    out.push_back(increase(base, constant(warpThreads)));
+    out.push_back(increase(base, constant(card.warpThreads)));
     return out;
   }
 
@@ -268,13 +267,13 @@ private:
 
   Block takeWholeRows(const Warp &warp, const Tuple &summary) const {
     Block out;
-    Expr groups = divideRoundingUp(line.rows, warpThreads);
+    Expr groups = divideRoundingUp(line.rows, card.warpThreads);
     Expr share = declareAs("share", divide(add(add(groups, line.spans), -1), line.spans), out);
     Expr first = multiply(warp.inGrid, share);
     Expr end = minimum(add(first, share), groups);
     int64_t count = plan.unit;
     out.push_back(serially("group", first, end, ids, [&](const Expr &group) {
-      Expr number = add(multiply(group, warpThreads), warp.lane);
+      Expr number = add(multiply(group, card.warpThreads), warp.lane);
       return finishInOrder(warp, summary, [&](const Tuple &own) {
         Block block;
         Tuple total = terms.declareSummary("", block);
@@ -291,9 +290,9 @@ private:
   }
 
   BuiltKernel takeSpans() const {
-    BuiltKernel kernel = kernelOfWarps("rows", line.spans);
+    BuiltKernel kernel = kernelOfWarps("rows", line.spans, card);
     kernel.residentBlocks = residentBlocks;
-    Warp warp(kernel, ids);
+    Warp warp(kernel, card, ids);
     Block &out = kernel.body;
     Tuple summary = across.declareSummary("", out);
     append(out, guard(line.keepsRowsWhole, takeWholeRows(warp, summary), takeUnits(warp, summary)));
@@ -305,10 +304,10 @@ private:
 
   /// Each lane takes the row that its span has cut, and the whole warp helps with a long one.
   BuiltKernel finishCutRows() const {
-    BuiltKernel kernel = kernelOfWarps("cut_rows", divideRoundingUp(line.spans, warpThreads));
-    Warp warp(kernel, ids);
+    BuiltKernel kernel = kernelOfWarps("cut_rows", divideRoundingUp(line.spans, card.warpThreads), card);
+    Warp warp(kernel, card, ids);
     Block out;
-    Expr span = declareAs("span", add(multiply(warp.inGrid, warpThreads), warp.lane), out);
+    Expr span = declareAs("span", add(multiply(warp.inGrid, card.warpThreads), warp.lane), out);
     Expr isUsed = less(multiply(span, line.spanLength), line.length);
     Expr count = declareAs(
         "count", select(isUsed, subtract(index(lastSpans, span), span), constant(0)), out);
@@ -318,7 +317,7 @@ private:
         serially("head", add(span, 1), add(add(span, few), 1), ids,
                  [&](const Expr &head) { return terms.join(rest, elementsAt(heads, head)); }));
     out.push_back(
-        serially("owner", constant(0), constant(warpThreads), ids, [&](const Expr &owner) {
+        serially("owner", constant(0), constant(card.warpThreads), ids, [&](const Expr &owner) {
           Block block;
           Expr many = declareAs("many", warp.fromLane(count, owner), block);
           Expr first = add(add(subtract(span, warp.lane), owner), 1);
@@ -343,18 +342,12 @@ private:
 
   BuiltKernel joinSpans() const {
     BuiltKernel kernel{"join", {}, {fullBlockThreads, 1, 1}};
-    Warp warp(kernel, ids);
+    Warp warp(kernel, card, ids);
     Block &out = kernel.body;
-    Tuple ofWarps;
-    for (const Variable &field : across.folded.summary.fields)
-      ofWarps.push_back(
-          declareShared(field->name + "_of_warps", arrayOf(field->type, {warpThreads}), out));
-    Expr share = declareAs("share", divideRoundingUp(line.spans, warpThreads), out);
+    Expr share = declareAs("share", divideRoundingUp(line.spans, fullBlockThreads / card.warpThreads), out);
     Expr first = multiply(warp.inBlock, share);
     Tuple own = warp.joinRange(across, parts, first, minimum(add(first, share), line.spans), out);
-    append(out, warp.forFirstLane(assignAll(elementsAt(ofWarps, warp.inBlock), own)));
-    out.push_back(makeStmt(Barrier{}));
-    Tuple whole = across.declareSummary("_whole", out, elementsAt(ofWarps, warp.lane));
+    Tuple whole = warp.gather(across, own, out);
     append(out, warp.join(across, whole));
     append(out, guard(equal(threadAlong(0), constant(0)), across.advance(across.scalars(), whole)));
     return kernel;
@@ -362,6 +355,7 @@ private:
 
   const For &outer;
   const schedule::Rows &plan;
+  const schedule::Card &card;
   LoopIds &ids;
   SegmentKernels result;
   Band inner;

@@ -2,6 +2,7 @@
 #include "PrivateBins.h"
 #include "Summaries.h"
 #include "Variants.h"
+#include "Warp.h"
 #include "Windows.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/Simplify.h"
@@ -13,11 +14,9 @@ namespace hmppc::lower {
 
 using namespace ir;
 using schedule::fullBlockThreads;
-using schedule::warpThreads;
 
 namespace {
 
-constexpr int64_t warpsInBlock = 8;
 /// A constant, so that the order of terms does not rest on the card.
 constexpr int64_t mostSegments = 32 * fullBlockThreads;
 constexpr int64_t summariesInFlight = 8;
@@ -35,7 +34,7 @@ using OverIterations = llvm::function_ref<Block(const Block &)>;
 class SegmentBuilder {
 public:
   SegmentBuilder(const Band &axes, const schedule::Segments &plan, const VariantContext &context)
-      : axes(axes), loop(loopOf(axes.back())), plan(plan), ids(context.ids),
+      : axes(axes), loop(loopOf(axes.back())), plan(plan), card(context.schedule.card), ids(context.ids),
         summaries(axes, plan, context.pointsTo, context.ids), folded(summaries.folded) {}
 
   SegmentKernels run() {
@@ -53,8 +52,8 @@ public:
   }
 
 private:
-  int64_t groupSpan() const { return warpThreads * plan.width * plan.steps; }
-  int64_t stepSpan() const { return warpThreads * width; }
+  int64_t groupSpan() const { return card.warpThreads * plan.width * plan.steps; }
+  int64_t stepSpan() const { return card.warpThreads * width; }
   int64_t steps() const { return groupSpan() / stepSpan(); }
 
   /// Each thread that joins takes consecutive segments, and finds them beside its neighbours'.
@@ -100,11 +99,12 @@ private:
 
   /// A kernel in which each warp runs what `build` makes for its segment.
   BuiltKernel overSegments(const std::string &role, llvm::function_ref<Block(const Expr &)> build) {
-    BuiltKernel kernel{role, {}, {warpsInBlock * warpThreads, 1, 1}};
+    const int64_t warpsInBlock = card.warpsTogether(8);
+    BuiltKernel kernel{role, {}, {warpsInBlock * card.warpThreads, 1, 1}};
     kernel.blocks[0] = divideRoundingUp(segments, warpsInBlock);
-    lane = declareAs("lane", remainder(threadAlong(0), warpThreads), kernel.body);
+    lane = declareAs("lane", remainder(threadAlong(0), card.warpThreads), kernel.body);
     Expr segment = declareAs(
-        "segment", add(multiply(blockAlong(0), warpsInBlock), divide(threadAlong(0), warpThreads)),
+        "segment", add(multiply(blockAlong(0), warpsInBlock), divide(threadAlong(0), card.warpThreads)),
         kernel.body);
     append(kernel.body, guard(less(segment, segments), build(segment)));
     return kernel;
@@ -206,7 +206,7 @@ private:
   }
 
   Stmt overLevels(llvm::function_ref<Block(const Expr &)> build) const {
-    return repeat("level", llvm::Log2_64(warpThreads), ids, [&](const Expr &level) {
+    return repeat("level", llvm::Log2_64(card.warpThreads), ids, [&](const Expr &level) {
       return build(binary(BinaryOp::ShiftLeft, constant(1), level));
     });
   }
@@ -285,12 +285,8 @@ private:
   BuiltKernel join() {
     BuiltKernel kernel{"join", {}, {fullBlockThreads, 1, 1}};
     Block &out = kernel.body;
-    Tuple ofWarps;
-    for (const Variable &field : folded.summary.fields)
-      ofWarps.push_back(
-          declareShared(field->name + "_of_warps", arrayOf(field->type, {warpThreads}), out));
-    lane = declareAs("lane", remainder(threadAlong(0), warpThreads), out);
-    Expr warp = declareAs("warp", divide(threadAlong(0), warpThreads), out);
+    Warp warp(kernel, card, ids);
+    lane = warp.lane;
     Tuple state =
         folded.isScan ? summaries.declareScalars("_start", out, summaries.scalars()) : Tuple();
     auto joinOrScan = [&](const Tuple &own) {
@@ -304,16 +300,14 @@ private:
     out.push_back(overOwnSegments(
         [&](const Expr &, const Tuple &next) { return summaries.join(own, next); }));
     Tuple lanesBefore = joinOrScan(own);
-    append(out, guard(equal(lane, constant(0)), assignAll(elementsAt(ofWarps, warp), own)));
-    out.push_back(makeStmt(Barrier{}));
-    Tuple whole = summaries.declareSummary("_whole", out, elementsAt(ofWarps, lane));
+    Tuple whole = warp.gather(summaries, own, out);
     Tuple warpsBefore = joinOrScan(whole);
     append(out, guard(equal(threadAlong(0), constant(0)),
                       summaries.advance(summaries.scalars(), whole)));
     if (!folded.isScan)
       return kernel;
 
-    Tuple ofOwnWarp = declareShuffled(warpsBefore, binary(BinaryOp::BitXor, lane, warp), out);
+    Tuple ofOwnWarp = warp.fromLane(summaries, warpsBefore, warp.inBlock, out);
     append(out, summaries.advance(state, ofOwnWarp));
     append(out, summaries.advance(state, lanesBefore));
     out.push_back(overOwnSegments([&](const Expr &slot, const Tuple &next) {
@@ -354,6 +348,7 @@ private:
   const Band &axes;
   const For &loop;
   const schedule::Segments &plan;
+  const schedule::Card &card;
   LoopIds &ids;
   Summaries summaries;
   const analysis::FoldedBody &folded;

@@ -21,7 +21,6 @@ using namespace ir;
 
 namespace {
 
-constexpr uint64_t sharedBytesPerBlock = uint64_t{48} * 1024;
 
 class Stager {
 public:
@@ -52,6 +51,8 @@ public:
   }
 
 private:
+  uint64_t freeBytes() const { return context.schedule.card.sharedBytesPerBlock - usedBytes; }
+
   /// Of a loop that fetches tiles ahead.
   struct Stages {
     int64_t count = 1;
@@ -136,9 +137,9 @@ private:
       fault = "no 'cache' copies tiles in this loop";
     else if (inner && inner->unrolling.options.layout == UnrollLayout::Split)
       fault = "'unroll, split' takes the tiles out of order";
-    else if (bytes > sharedBytesPerBlock - usedBytes)
+    else if (bytes > freeBytes())
       fault = llvm::formatv("{0} stages need {1} bytes of shared memory, and a block has {2} left",
-                            stages, bytes, sharedBytesPerBlock - usedBytes);
+                            stages, bytes, freeBytes());
     if (fault.empty())
       return stages;
     refuse("pipeline", pipeline->location, fault);
@@ -180,17 +181,17 @@ private:
                          llvm::StringRef what, const Location &location) {
     uint64_t bytes = sharedBytes(type, extents);
     type = arrayOf(type, extents);
-    if (bytes > sharedBytesPerBlock - usedBytes) {
+    if (bytes > freeBytes()) {
       refuse(what, location,
              llvm::formatv("'{0}' needs {1} bytes of shared memory, and a block has {2} left", name,
-                           bytes, sharedBytesPerBlock - usedBytes));
+                           bytes, freeBytes()));
       return nullptr;
     }
     usedBytes += llvm::alignTo(bytes, limits::sharedAlignment);
     Variable shared = makeVariable(name, type, location);
     declarations.push_back(makeStmt(Declare{shared, nullptr, Storage::Shared}, location));
     context.diagnostics.explain(
-        location, llvm::formatv("cuda: '{0}' takes {1} bytes of shared memory as '{2}'", name,
+        location, nameOf(context.schedule.card.target) + llvm::formatv(": '{0}' takes {1} bytes of shared memory as '{2}'", name,
                                 bytes, toString(type)));
     return shared;
   }
@@ -213,7 +214,7 @@ private:
         windows.push_back({array, box, shared, std::nullopt, stages.current});
     }
     region = redirect(region, array, reads, windows, [&](const ArrayRead &missed) {
-      context.diagnostics.explain(missed.element->location, "cuda: '" + toString(missed.element) +
+      context.diagnostics.explain(missed.element->location, nameOf(context.schedule.card.target) + ": '" + toString(missed.element) +
                                                                 "' is not read from shared memory");
     });
   }

@@ -13,12 +13,10 @@ namespace hmppc::lower {
 using namespace ir;
 using analysis::VariableSet;
 using schedule::fullBlockThreads;
-using schedule::warpThreads;
 using Layout = schedule::Teams::Layout;
 
 namespace {
 
-constexpr int64_t warpTeamsInBlock = 8;
 /// Enough loads on their way, for each thread, to keep the memory busy.
 constexpr int64_t iterationsInFlight = 8;
 constexpr int64_t updatesInFlight = 4;
@@ -29,6 +27,7 @@ class TeamBuilder {
 public:
   TeamBuilder(const Band &axes, const schedule::Teams &plan, const VariantContext &context)
       : axes(axes), plan(plan), pointsTo(context.pointsTo), ids(context.ids),
+ warpThreads(context.schedule.card.warpThreads), warpTeamsInBlock(context.schedule.card.warpsTogether(8)),
         lanes(plan.layout == Layout::Warp ? warpThreads : fullBlockThreads / plan.columns),
         body(plan.layout == Layout::Whole ? Block{axes.front()} : loopOf(axes.back()).body),
         outer(freeVariables(body)) {}
@@ -269,7 +268,7 @@ private:
     out.push_back(combineInWarp(reduction, part));
     if (plan.layout == Layout::Warp)
       return;
-    constexpr int64_t warps = fullBlockThreads / warpThreads;
+    const int64_t warps = fullBlockThreads / warpThreads;
     int64_t lanesInWarp = warpThreads / plan.columns;
     Expr parts = declareShared(reduction.variable->name + "_parts",
                                arrayOf(part->type, {warps, plan.columns}), kernel.body);
@@ -278,9 +277,10 @@ private:
                       {assign(cell(parts, {divide(lane, lanesInWarp), column}), part)}));
     append(out,
            {barrier(), assign(part, analysis::identityOf(reduction.op, reduction.variable->type))});
-    out.push_back(repeat("round", warps / lanesInWarp, ids, [&](const Expr &round) {
-      return Block{accumulate(
-          reduction, part, cell(parts, {add(multiply(round, lanesInWarp), inWarp), heldColumn}))};
+    out.push_back(repeat("round", llvm::divideCeilSigned(warps, lanesInWarp), ids, [&](const Expr &round) {
+      Expr warp = add(multiply(round, lanesInWarp), inWarp);
+      return guard(warps < lanesInWarp ? less(warp, constant(warps)) : constant(1),
+                   {accumulate(reduction, part, cell(parts, {warp, heldColumn}))});
     }));
     out.push_back(combineInWarp(reduction, part));
   }
@@ -289,6 +289,8 @@ private:
   const schedule::Teams &plan;
   const analysis::PointsTo &pointsTo;
   LoopIds &ids;
+  int64_t warpThreads;
+  int64_t warpTeamsInBlock;
   int64_t lanes;
   Block body;
   std::vector<Variable> outer;

@@ -13,7 +13,6 @@ namespace hmppc::lower {
 
 using namespace ir;
 using analysis::Contraction;
-using schedule::warpThreads;
 
 namespace {
 
@@ -43,8 +42,8 @@ public:
                                                context.schedule.mayReorderTerms)),
         frame{contraction,
               plan,
-              side(contraction.rows, plan.rows, plan, true),
-              side(contraction.columns, plan.columns, plan, false),
+              side(contraction.rows, plan.rows, plan, context.schedule.card, true),
+              side(contraction.columns, plan.columns, plan, context.schedule.card, false),
               {},
               {},
               0,
@@ -81,16 +80,17 @@ public:
 
 private:
   Side side(const For &loop, const schedule::TileSide &cut, const schedule::Tiles &plan,
-            bool isRows) const {
+            const schedule::Card &card, bool isRows) const {
     if (plan.usesMatrixUnits)
       return {loop, cut.tile, cut.registers, isRows ? 1 : 2, isRows ? 8 : 4};
-    return {loop, cut.tile, cut.registers, contraction.lanes.width, isRows ? 4 : 8};
+    return {loop, cut.tile, cut.registers, contraction.lanes.width, isRows ? card.warpThreads / 8 : 8};
   }
 
   void placeThreads() {
     Side &rows = frame.rows;
     Side &columns = frame.columns;
     Block &out = kernel.body;
+    const int64_t warpThreads = rows.lanes * columns.lanes;
     frame.threads = kernel.threads[0] = rows.warps() * columns.warps() * warpThreads;
     kernel.residentBlocks = frame.plan.residentBlocks;
     rows.origin = placeTile(rows.loop, rows.tile, 1, kernel);

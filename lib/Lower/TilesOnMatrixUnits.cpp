@@ -34,7 +34,7 @@ public:
                              ? arrayOf(floatingType(64), {plan.stages, side.tile, plan.depth})
                              : arrayOf(floatingType(64), {plan.stages, plan.depth, side.tile}),
                          declarations);
-    Expr warp = divide(frame.thread, schedule::warpThreads);
+    Expr warp = divide(frame.thread, frame.rows.lanes * frame.columns.lanes);
     Expr number = operand.isOfRow ? divide(warp, frame.columns.warps())
                                   : remainder(warp, frame.columns.warps());
     warpOffset = declareAs(

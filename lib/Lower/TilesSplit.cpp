@@ -74,7 +74,7 @@ private:
   }
 
   BuiltKernel finish() const {
-    BuiltKernel kernel{"finish", {}, {schedule::warpThreads, finishingRows, 1}};
+    BuiltKernel kernel{"finish", {}, {context.schedule.card.warpThreads, finishingRows, 1}};
     std::vector<Expr> exists;
     for (auto [loop, axis] :
          {std::pair(&contraction.rows, 1U), std::pair(&contraction.columns, 0U)}) {

@@ -14,12 +14,12 @@ namespace {
 constexpr int64_t warpsInBlock = 8;
 
 /// Visits the thread's cells of a square tile, with a warp along the second coordinate.
-Stmt overTile(int64_t tile, LoopIds &ids,
+Stmt overTile(int64_t tile, int64_t lanes, LoopIds &ids,
               llvm::function_ref<Block(const Expr &, const Expr &)> visit) {
   return repeat("slow", tile / warpsInBlock, ids, [&](const Expr &slow) {
-    return Block{repeat("fast", tile / schedule::warpThreads, ids, [&](const Expr &fast) {
+    return Block{repeat("fast", tile / lanes, ids, [&](const Expr &fast) {
       return visit(add(threadAlong(1), multiply(slow, warpsInBlock)),
-                   add(threadAlong(0), multiply(fast, schedule::warpThreads)));
+                   add(threadAlong(0), multiply(fast, lanes)));
     })};
   });
 }
@@ -31,7 +31,8 @@ BuiltKernel buildKernel(const Band &axes, const schedule::Transposition &plan,
   const For &rows = loopOf(axes[plan.rowAxis]);
   const For &columns = loopOf(axes[plan.columnAxis]);
   const Block &body = loopOf(axes.back()).body;
-  BuiltKernel kernel{"transposed", {}, {schedule::warpThreads, warpsInBlock, 1}};
+  const int64_t lanes = std::min(context.schedule.card.warpThreads, plan.tile);
+  BuiltKernel kernel{"transposed", {}, {lanes, warpsInBlock, 1}};
   placeBatchAxis(axes, plan.rowAxis, plan.columnAxis, kernel);
   Expr firstRow = placeTile(rows, plan.tile, 1, kernel);
   Expr firstColumn = placeTile(columns, plan.tile, 0, kernel);
@@ -46,7 +47,7 @@ BuiltKernel buildKernel(const Band &axes, const schedule::Transposition &plan,
         declareShared(analysis::elementAt(load)->array->name + "_tile", type, kernel.body));
   }
 
-  kernel.body.push_back(overTile(plan.tile, context.ids, [&](const Expr &column, const Expr &row) {
+  kernel.body.push_back(overTile(plan.tile, lanes, context.ids, [&](const Expr &column, const Expr &row) {
     Block block;
     Substitution at;
     at[rows.counter] = declareAs(rows.counter->name, heldWithin(rows, add(firstRow, row)), block);
@@ -57,7 +58,7 @@ BuiltKernel buildKernel(const Band &axes, const schedule::Transposition &plan,
     return block;
   }));
   kernel.body.push_back(makeStmt(Barrier{}));
-  kernel.body.push_back(overTile(plan.tile, context.ids, [&](const Expr &row, const Expr &column) {
+  kernel.body.push_back(overTile(plan.tile, lanes, context.ids, [&](const Expr &row, const Expr &column) {
     Block staged = rewriteExprs(body, [&](const Expr &expr) {
       for (auto [load, tile] : llvm::zip(loads, tiles))
         if (sameExpr(expr, load))

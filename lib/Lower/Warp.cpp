@@ -2,18 +2,18 @@
 
 #include "Common.h"
 #include "hmppc/IR/Build.h"
+#include "hmppc/IR/Simplify.h"
 
 #include <llvm/Support/MathExtras.h>
 
 namespace hmppc::lower {
 
 using namespace ir;
-using schedule::warpThreads;
 
-Warp::Warp(BuiltKernel &kernel, LoopIds &ids) : ids(ids) {
-  lane = declareAs("lane", remainder(threadAlong(0), warpThreads), kernel.body);
-  inBlock = divide(threadAlong(0), warpThreads);
-  inGrid = declareAs("warp", add(multiply(blockAlong(0), kernel.threads[0] / warpThreads), inBlock),
+Warp::Warp(BuiltKernel &kernel, const schedule::Card &card, LoopIds &ids) : threads(card.warpThreads), ids(ids) {
+  lane = declareAs("lane", remainder(threadAlong(0), threads), kernel.body);
+  inBlock = divide(threadAlong(0), threads);
+  inGrid = declareAs("warp", add(multiply(blockAlong(0), kernel.threads[0] / threads), inBlock),
                      kernel.body);
 }
 
@@ -35,7 +35,7 @@ Tuple Warp::fromLane(const Summaries &summaries, const Tuple &own, const Expr &s
 }
 
 Stmt Warp::overLevels(llvm::function_ref<Block(const Expr &)> build) const {
-  return repeat("level", llvm::Log2_64(warpThreads), ids, [&](const Expr &level) {
+  return repeat("level", llvm::Log2_64(threads), ids, [&](const Expr &level) {
     return build(binary(BinaryOp::ShiftLeft, constant(1), level));
   });
 }
@@ -53,18 +53,34 @@ Expr Warp::scan(const Expr &sum, Block &out) const {
 }
 
 Expr Warp::scanBlock(const Expr &sum, Block &out) const {
-  Expr ofWarps = declareShared("of_warps", arrayOf(sum->type, {warpThreads}), out);
+  Expr ofWarps = declareShared("of_warps", arrayOf(sum->type, {warpsInFullBlock()}), out);
   Expr lanesBefore = scan(sum, out);
   append(out, forFirstLane({assign(index(ofWarps, inBlock), sum)}));
-  append(out, {makeStmt(Barrier{}), assign(sum, index(ofWarps, lane))});
+  append(out, {makeStmt(Barrier{}), assign(sum, simplify(select(standsForWarp(), index(ofWarps, lane), constant(0, sum->type))))});
   Expr warpsBefore = scan(sum, out);
   return declareAs("threads_before", add(fromLane(warpsBefore, inBlock), lanesBefore), out);
+}
+
+Expr Warp::standsForWarp() const {
+  return warpsInFullBlock() < threads ? less(lane, constant(warpsInFullBlock())) : constant(1);
+}
+
+Tuple Warp::gather(const Summaries &summaries, const Tuple &own, Block &out) const {
+  Tuple ofWarps;
+  for (const Variable &field : summaries.folded.summary.fields)
+    ofWarps.push_back(
+        declareShared(field->name + "_of_warps", arrayOf(field->type, {warpsInFullBlock()}), out));
+  append(out, forFirstLane(assignAll(elementsAt(ofWarps, inBlock), own)));
+  out.push_back(makeStmt(Barrier{}));
+  Tuple whole = summaries.declareSummary("_whole", out);
+  append(out, guard(standsForWarp(), assignAll(whole, elementsAt(ofWarps, lane))));
+  return whole;
 }
 
 Block Warp::join(const Summaries &summaries, const Tuple &own, const Expr &end) const {
   if (own.empty())
     return {};
-  Expr limit = end ? end : constant(warpThreads);
+  Expr limit = end ? end : constant(threads);
   return {overLevels([&](const Expr &distance) {
     Block block;
     Expr source = add(lane, distance);
@@ -78,7 +94,7 @@ Tuple Warp::joinRange(const Summaries &summaries, const Tuple &arrays, const Exp
                       const Expr &end, Block &out) const {
   constexpr int64_t loadsInFlight = 8;
   Tuple own = summaries.declareSummary("_own", out);
-  Expr each = declareAs("each", divideRoundingUp(subtract(end, begin), warpThreads), out);
+  Expr each = declareAs("each", divideRoundingUp(subtract(end, begin), threads), out);
   Expr first = declareAs("first", add(begin, multiply(lane, each)), out);
   auto take = [&](const Expr &part) { return summaries.join(own, elementsAt(arrays, part)); };
   out.push_back(serially("part", first, minimum(add(first, each), end), ids, take, loadsInFlight));
@@ -86,9 +102,9 @@ Tuple Warp::joinRange(const Summaries &summaries, const Tuple &arrays, const Exp
   return own;
 }
 
-BuiltKernel kernelOfWarps(const std::string &role, const Expr &count) {
-  constexpr int64_t warpsInBlock = 4;
-  return {role, {}, {warpsInBlock * warpThreads, 1, 1}, {divideRoundingUp(count, warpsInBlock)}};
+BuiltKernel kernelOfWarps(const std::string &role, const Expr &count, const schedule::Card &card) {
+  const int64_t warpsInBlock = card.warpsTogether(4);
+  return {role, {}, {warpsInBlock * card.warpThreads, 1, 1}, {divideRoundingUp(count, warpsInBlock)}};
 }
 
 Expr declareMutable(const std::string &name, const Expr &value, Block &out) {

@@ -9,7 +9,7 @@ namespace hmppc::lower {
 class Warp {
 public:
   /// Declares its lane and its number within the block in `kernel`.
-  Warp(BuiltKernel &kernel, ir::LoopIds &ids);
+  Warp(BuiltKernel &kernel, const schedule::Card &card, ir::LoopIds &ids);
 
   ir::Block forFirstLane(const ir::Block &block) const;
   ir::Expr fromLane(const ir::Expr &value, const ir::Expr &source) const;
@@ -27,18 +27,25 @@ public:
   Tuple joinRange(const Summaries &summaries, const Tuple &arrays, const ir::Expr &begin,
                   const ir::Expr &end, ir::Block &out) const;
 
+  /// Passes each warp's summary, from its first lane, to the lane of that number in every warp of a
+  /// full block. Lanes beyond the last warp get an empty one.
+  Tuple gather(const Summaries &summaries, const Tuple &own, ir::Block &out) const;
+
+  int64_t threads;
   ir::Expr lane;
   ir::Expr inBlock;
   ir::Expr inGrid;
 
 private:
+  int64_t warpsInFullBlock() const { return schedule::fullBlockThreads / threads; }
+  ir::Expr standsForWarp() const;
   ir::Stmt overLevels(llvm::function_ref<ir::Block(const ir::Expr &)> build) const;
 
   ir::LoopIds &ids;
 };
 
 /// A kernel with no body yet, and with at least so many warps.
-BuiltKernel kernelOfWarps(const std::string &role, const ir::Expr &count);
+BuiltKernel kernelOfWarps(const std::string &role, const ir::Expr &count, const schedule::Card &card);
 
 /// Unlike `declareAs`, always a variable.
 ir::Expr declareMutable(const std::string &name, const ir::Expr &value, ir::Block &out);

@@ -1,6 +1,5 @@
 #include "hmppc/Schedule/Card.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 namespace hmppc::schedule {
@@ -18,7 +17,7 @@ constexpr Generation generations[] = {
     {90, 132, 2048, true}, {100, 148, 2048, true}, {120, 170, 1536, false},
 };
 
-Card cardFor(llvm::StringRef architecture) {
+Card cardOfNvidia(llvm::StringRef architecture) {
   unsigned capability = 0;
   llvm::StringRef number = architecture.split('_').second;
   number.consumeInteger(10, capability);
@@ -34,20 +33,37 @@ Card cardFor(llvm::StringRef architecture) {
   return card;
 }
 
+/// Up to gfx9xx, AMD's wavefronts have 64 lanes. Plans for 32 run on those too, each in a half.
+Card cardOfAmd(llvm::StringRef architecture) {
+  const bool isWide = architecture.size() == llvm::StringRef("gfx90a").size();
+  return {.target = Target::Hip,
+          .multiprocessors = isWide ? 110 : 96,
+          .warpThreads = isWide ? 64 : 32,
+          .hasBackgroundCopies = false,
+          .hasGridBarriers = false};
+}
+
+/// OpenCL 1.2 promises no warps, so a block of this many threads stands for one.
+constexpr Card anyOfOpenCl = {.target = Target::OpenCl,
+                              .multiprocessors = 132,
+                              .hasBackgroundCopies = false,
+                              .hasGridBarriers = false,
+                              .hasShuffles = false};
+
 } // namespace
 
-Card cardFor(const std::vector<std::string> &architectures) {
-  if (architectures.empty())
-    return {};
-  Card common = cardFor(architectures.front());
-  for (const std::string &architecture : llvm::drop_begin(architectures)) {
-    Card card = cardFor(architecture);
-    bool haveMatrixUnits = common.hasDoubleMatrixUnits && card.hasDoubleMatrixUnits;
-    if (card.threads() > common.threads())
-      common = card;
-    common.hasDoubleMatrixUnits = haveMatrixUnits;
+Card cardFor(Target target, const std::vector<std::string> &architectures) {
+  if (target == Target::OpenCl)
+    return anyOfOpenCl;
+  std::optional<Card> common;
+  for (const std::string &architecture : architectures) {
+    const Card card = target == Target::Hip ? cardOfAmd(architecture) : cardOfNvidia(architecture);
+    const Card earlier = common.value_or(card);
+    common = card.threads() > earlier.threads() ? card : earlier;
+    common->hasDoubleMatrixUnits = card.hasDoubleMatrixUnits && earlier.hasDoubleMatrixUnits;
+    common->warpThreads = std::min(card.warpThreads, earlier.warpThreads);
   }
-  return common;
+  return common.value_or(Card());
 }
 
 } // namespace hmppc::schedule

@@ -130,6 +130,7 @@ private:
     std::vector<int64_t> threads(nest.axes.size(), 1);
     if (threads.size() == 1)
       return {256};
+    const int64_t warpThreads = nest.draft.options.card.warpThreads;
     if (sweep.unrolling == mostRowsAtATime) {
       threads.back() = 4 * warpThreads;
       return threads;

@@ -132,11 +132,11 @@ std::vector<Variant> chooseTeams(const OpenNest &nest) {
                    conjunction({atLeast(finder.trips, shortest), isFew}),
                    mostTeams ? nullptr : atMost(teams, INT32_MAX)};
   };
-  int64_t warps = card.threads() / warpThreads;
+  int64_t warps = card.threads() / card.warpThreads;
   if (finder.alongColumns > std::max(finder.alongLoops, 0) && finder.isInStep)
     return {variant(Layout::Columns, 4 * shortestForColumns,
-                    card.multiprocessors * warpThreads * 3 / 4, narrowColumns),
-            variant(Layout::Columns, shortestForColumns, card.threads() / 2, warpThreads)};
+                    card.multiprocessors * card.warpThreads * 3 / 4, narrowColumns),
+            variant(Layout::Columns, shortestForColumns, card.threads() / 2, card.warpThreads)};
   bool coalesces = finder.alongLoops > finder.alongColumns;
   return {
       variant(Layout::Block, shortestForBlock, warps / 8),

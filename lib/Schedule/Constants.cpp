@@ -37,14 +37,14 @@ std::optional<int64_t> bytesRead(const ParameterUse &use) {
 
 class ConstantPlanner {
 public:
-  ConstantPlanner(const Function &function, const std::vector<ParameterUse> &uses,
+  ConstantPlanner(const Function &function, const std::vector<ParameterUse> &uses, Target target,
                   Diagnostics &diagnostics)
-      : function(function), uses(uses), diagnostics(diagnostics), pointsTo(function) {}
+      : function(function), uses(uses), target(target), diagnostics(diagnostics), pointsTo(function) {}
 
   void place(const Expr &subject, const Location &location) {
     if (constantValue(subject) ||
         (!subject->type->isPointer() && pointsTo.isParameter(referencedVariable(subject)))) {
-      diagnostics.explain(location, "cuda: '" + toString(subject) +
+      diagnostics.explain(location, nameOf(target) + ": '" + toString(subject) +
                                         "' is passed by value, which is through constant memory");
       return;
     }
@@ -92,13 +92,14 @@ private:
       plan.conditions.push_back(lessEqual(constant(0), bound(true)));
       plan.conditions.push_back(lessEqual(bound(false), constant(plan.bytes[array], longType())));
     }
-    diagnostics.explain(location, llvm::formatv("cuda: '{0}' takes {1} bytes of constant memory",
+    diagnostics.explain(location, nameOf(target) + llvm::formatv(": '{0}' takes {1} bytes of constant memory",
                                                 array->name, bytes));
     return std::nullopt;
   }
 
   const Function &function;
   const std::vector<ParameterUse> &uses;
+  Target target;
   Diagnostics &diagnostics;
   analysis::PointsTo pointsTo;
   int64_t left = mostConstantBytes;
@@ -113,13 +114,13 @@ Function ConstantPlan::appliedTo(Function function) const {
   return function;
 }
 
-ConstantPlan planConstants(const Function &function, const std::vector<ParameterUse> &uses,
+ConstantPlan planConstants(const Function &function, const std::vector<ParameterUse> &uses, Target target,
                            Diagnostics &diagnostics) {
-  ConstantPlanner planner(function, uses, diagnostics);
+  ConstantPlanner planner(function, uses, target, diagnostics);
   walk(function.body, [&](const Stmt &stmt) {
     const auto *mark = stmt->as<Mark>();
     if (mark && mark->kind == Mark::Kind::Constant &&
-        mark->onlyFor.value_or(Target::Cuda) == Target::Cuda)
+        mark->onlyFor.value_or(target) == target)
       planner.place(mark->subject, stmt->location);
   });
   return planner.plan;

@@ -210,7 +210,9 @@ std::vector<int64_t> chooseBlockShape(const Band &band, const Mapping &mapping,
     return std::vector<int64_t>(axes, 0);
   // Code that asks for ranks was written for the plain mapping's blocks.
   bool isOurs = draft.options.automatic && !analysis::cooperates({band.front()});
-  std::array<int64_t, 3> threads = {32, isOurs && axes > 1 ? 8 : 4, 1};
+  std::array<int64_t, 3> threads = {32, 4, 1};
+  if (const int64_t warp = draft.options.card.warpThreads; isOurs)
+    threads = {warp, (axes > 1 ? 256 : 128) / warp, 1};
   // Threads that ask for their ranks along X alone would collide with the block's other rows.
   if (analysis::queriedLoops({band.front()}).size() == 1 && analysis::threadsMeet({band.front()}))
     threads = {128, 1, 1};

@@ -93,9 +93,11 @@ void planLoop(const Stmt &stmt, const analysis::Context &context, Draft &draft) 
   std::vector<Expr> fitsOneBlock;
   for (const Expr &work : finder.works)
     fitsOneBlock.push_back(atMost(work, mostWorkForOneBlock));
+  if (!card.hasGridBarriers)
+    conditions.push_back(conjunction(fitsOneBlock));
   Expr wanted = add(convert(divide(most, constant(leastWorkPerBlock, most->type)), longType()), 1);
   Persistence plan{stmt->location, *firstNest, conjunction(conditions),
-                   simplify(select(conjunction(fitsOneBlock), constant(1, longType()),
+                   simplify(select(card.hasGridBarriers ? conjunction(fitsOneBlock) : constant(1), constant(1, longType()),
                                    minimum(wanted, constant(card.multiprocessors))))};
   if (constantValue(plan.condition) == 0)
     return;

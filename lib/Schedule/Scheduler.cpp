@@ -417,6 +417,7 @@ ScheduledCode scheduleCodelet(const Function &function, const SchedulerOptions &
   if (options.automatic && options.trust.inParameters)
     planRepeatedNests(code.body, context, draft);
   draft.schedule.mayReorderTerms = options.mayReorderTerms;
+  draft.schedule.card = options.card;
   code.schedule = std::move(draft.schedule);
   return code;
 }

@@ -42,8 +42,8 @@ llvm::StringRef nameOf(Warning kind) {
     return "hmpp-double-promotion";
   case Warning::RetiredTarget:
     return "hmpp-retired-target";
-  case Warning::NoNvcc:
-    return "hmpp-no-nvcc";
+  case Warning::NoCompiler:
+    return "hmpp-no-compiler";
   }
   llvm_unreachable("unknown warning");
 }
@@ -76,7 +76,7 @@ Treatment treatmentOf(Warning kind, const std::vector<std::string> &flags) {
   if (isSilenced || !isEnabled)
     return Treatment::Ignore;
   // These find no fault with the program, so a plain -Werror does not stop the build.
-  bool isAdvice = kind == Warning::NoNvcc || kind == Warning::DoublePromotion;
+  bool isAdvice = kind == Warning::NoCompiler || kind == Warning::DoublePromotion;
   return isError.value_or(allAreErrors && !isAdvice) ? Treatment::Fail : Treatment::Warn;
 }
 

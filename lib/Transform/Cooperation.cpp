@@ -263,9 +263,9 @@ Function meaningOnCpu(const Function &function) {
   return sequentialMeaning(applied);
 }
 
-Function meaningOnGpu(Function function) {
-  function.body = rewriteStmts(withoutConstantMarks(function.body), [](const Stmt &stmt) {
-    return isCooperative(stmt) && !isFor(stmt, Target::Cuda) ? Block() : Block{stmt};
+Function meaningOnGpu(Function function, Target target) {
+  function.body = rewriteStmts(withoutConstantMarks(function.body), [&](const Stmt &stmt) {
+    return isCooperative(stmt) && !isFor(stmt, target) ? Block() : Block{stmt};
   });
   function.body = withConditionalSets(function.body);
   makeSharedParameters(function);

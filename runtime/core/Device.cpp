@@ -4,6 +4,8 @@
 #include "cpu/CpuDevice.h"
 #include "cuda/CudaDevice.h"
 #include "emulator/EmulatorDevice.h"
+#include "hip/HipDevice.h"
+#include "opencl/OpenClDevice.h"
 
 #include <map>
 #include <mutex>
@@ -13,6 +15,10 @@ namespace {
 
 /// Throws `DeviceError` rather than give 0.
 int countOrThrow(hmpprt_target target) {
+  if (target == HMPPRT_OPENCL)
+    return countOpenClDevices();
+  if (target == HMPPRT_HIP)
+    return countHipCards();
   int count = target == HMPPRT_CUDA ? countCudaCards() : settings().emulatorDevices;
   if (count == 0)
     throw DeviceAbsent(target == HMPPRT_CUDA ? "no CUDA card" : "HMPP_EMULATOR_DEVICES is 0");
@@ -49,6 +55,10 @@ std::unique_ptr<Device> open(hmpprt_target target, int ordinal) {
     return openCudaDevice(ordinal);
   case HMPPRT_EMULATOR:
     return openEmulatorDevice(ordinal);
+  case HMPPRT_OPENCL:
+    return openOpenClDevice(ordinal);
+  case HMPPRT_HIP:
+    return openHipDevice(ordinal);
   case HMPPRT_CPU:
     break;
   }

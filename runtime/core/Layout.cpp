@@ -61,6 +61,16 @@ void copyAll(void *to, const void *from, const Layout &layout, Packed packed) {
 
 } // namespace
 
+std::vector<std::size_t> Layout::sheetOffsets() const {
+  std::vector<std::size_t> offsets = {0};
+  for (std::size_t level = 1; level < repeats.size(); ++level) {
+    const std::size_t inner = offsets.size();
+    for (std::size_t sheet = inner; sheet < inner * repeats[level].count; ++sheet)
+      offsets.push_back(offsets[sheet - inner] + repeats[level].stride);
+  }
+  return offsets;
+}
+
 void copyRuns(void *to, const void *from, const Layout &layout) {
   copyAll(to, from, layout, Packed::Neither);
 }

@@ -26,6 +26,9 @@ struct Layout {
     return bytes;
   }
 
+  /// Where each sheet starts: the runs along the innermost repeat, which there must be.
+  std::vector<std::size_t> sheetOffsets() const;
+
   /// From the first byte to just past the last.
   std::size_t spannedBytes() const {
     std::size_t bytes = runBytes;

@@ -17,7 +17,7 @@ unsigned bitOf(hmpprt_target target) {
 /// Those that `HMPP_TARGET` rules out.
 struct BannedTargets {
   BannedTargets() {
-    for (hmpprt_target target : {HMPPRT_CUDA, HMPPRT_EMULATOR, HMPPRT_CPU})
+    for (hmpprt_target target : Targets)
       if (!settings().target.empty() && settings().target != nameOf(target))
         bits |= bitOf(target);
   }

@@ -104,7 +104,7 @@ const char *hmpp_target(const char *group, const char *label) {
 }
 
 int hmpp_device_count(const char *target) {
-  for (hmpprt_target known : {HMPPRT_CUDA, HMPPRT_EMULATOR, HMPPRT_CPU})
+  for (hmpprt_target known : Targets)
     if (target && strcasecmp(target, nameOf(known)) == 0)
       return deviceCount(known);
   return 0;

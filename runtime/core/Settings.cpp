@@ -74,6 +74,14 @@ std::string requestedTarget() {
   stop({}, text("HMPP_TARGET is '", value, "'; expected cuda, opencl, hip, cpu or emulator"));
 }
 
+std::string cacheFolder() {
+  if (std::string given = variable("HMPP_CACHE"); !given.empty())
+    return given == "off" ? "" : given;
+  if (std::string caches = variable("XDG_CACHE_HOME"); !caches.empty())
+    return caches + "/hmpp";
+  return variable("HOME").empty() ? "" : variable("HOME") + "/.cache/hmpp";
+}
+
 Settings readSettings() {
   Settings result;
   result.target = requestedTarget();
@@ -82,6 +90,8 @@ Settings readSettings() {
   result.localRank = localRank();
   result.isLogging = number("HMPP_LOG").value_or(0);
   result.profilePath = variable("HMPP_PROFILE");
+  result.cacheFolder = cacheFolder();
+  result.openClOptions = variable("HMPP_OPENCL_OPTIONS");
   result.poolBytes = byteCount("HMPP_POOL");
   result.copyThreads = number("HMPP_COPY_THREADS", 1);
   result.copyChunkBytes = copyChunkBytes();
@@ -109,6 +119,10 @@ const char *nameOf(hmpprt_target target) {
     return "cuda";
   case HMPPRT_EMULATOR:
     return "emulator";
+  case HMPPRT_OPENCL:
+    return "opencl";
+  case HMPPRT_HIP:
+    return "hip";
   case HMPPRT_CPU:
     break;
   }

@@ -15,6 +15,8 @@ struct Settings {
   std::optional<int> localRank; ///< Among the MPI processes of this machine.
   bool isLogging = false;
   std::string profilePath;
+  std::string cacheFolder; ///< Empty if built kernels are not kept.
+  std::string openClOptions;
   std::optional<std::size_t> poolBytes;
   std::optional<int> copyThreads;
   std::size_t copyChunkBytes = 0;
@@ -27,6 +29,8 @@ struct Settings {
 };
 
 const Settings &settings();
+
+inline constexpr hmpprt_target Targets[] = {HMPPRT_CUDA, HMPPRT_OPENCL, HMPPRT_HIP, HMPPRT_EMULATOR, HMPPRT_CPU};
 
 const char *nameOf(hmpprt_target target);
 

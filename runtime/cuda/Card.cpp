@@ -1,6 +1,7 @@
 #include "cuda/Card.h"
 
 #include "core/Settings.h"
+#include "cuda/Nvrtc.h"
 
 #include <cstdlib>
 
@@ -20,13 +21,22 @@ void allocateBuffers(Stage &stage) {
 
 } // namespace
 
-Module Card::load(const void *image) {
+int Card::capability() const {
+  int major = 0;
+  int minor = 0;
+  driver().cuDeviceGetAttribute(&major, CardAttribute::CapabilityMajor, facts.handle);
+  driver().cuDeviceGetAttribute(&minor, CardAttribute::CapabilityMinor, facts.handle);
+  return 10 * major + minor;
+}
+
+Module Card::load(const void *image, const char *options) {
   std::lock_guard lock(moduleMutex);
   if (auto found = modules.find(image); found != modules.end())
     return found->second;
   InContext inside(context);
   Module module = nullptr;
-  driver().cuModuleLoadData(&module, image);
+  const std::string code = options ? compileModule(static_cast<const char *>(image), options, capability()) : "";
+  driver().cuModuleLoadData(&module, options ? code.c_str() : image);
   return modules[image] = module;
 }
 
@@ -34,7 +44,7 @@ void Card::load(const hmpprt_version &version) {
   if (std::lock_guard lock(moduleMutex); loadedVersions.contains(&version))
     return;
   InContext inside(context);
-  load(version.module);
+  load(version.module, version.options);
   for (const hmpprt_kernel *const *kernel = version.kernels; kernel && *kernel; ++kernel)
     function(version.module, (*kernel)->name);
   std::lock_guard lock(moduleMutex);

@@ -29,6 +29,7 @@ struct ConstantMemory {
 class Card final : private Pool::Source {
 public:
   struct Facts {
+    CardHandle handle = 0;
     std::size_t memoryBytes = 0;
     int multiprocessors = 0;
   };
@@ -56,7 +57,9 @@ public:
   Pool pool;
 
 private:
-  Module load(const void *image);
+  /// With `options`, the image is a source.
+  Module load(const void *image, const char *options = nullptr);
+  int capability() const;
   void *obtain(std::size_t bytes) override;
   void giveBack(void *address) override;
 

@@ -1,12 +1,11 @@
 #include "cuda/CudaDevice.h"
 
 #include "core/Constants.h"
+#include "core/Loader.h"
 #include "cuda/CudaLibraries.h"
 #include "cuda/KernelClock.h"
 #include "cuda/PageLocks.h"
 #include "cuda/Transfer.h"
-
-#include <variant>
 
 namespace hmpprt {
 namespace {
@@ -183,31 +182,23 @@ private:
   Card card;
 };
 
-/// An absence is remembered: looking for a driver at every acquire would be slow.
-std::variant<int, DeviceAbsent> startDriver() {
-  try {
-    driver().cuInit(0);
-    int count = 0;
-    driver().cuDeviceGetCount(&count);
-    return count;
-  } catch (const DeviceAbsent &absence) {
-    return absence;
-  }
+int startDriver() {
+  driver().cuInit(0);
+  int count = 0;
+  driver().cuDeviceGetCount(&count);
+  return count;
 }
 
 } // namespace
 
 int countCudaCards() {
-  static const auto *outcome = new auto(startDriver());
-  if (const auto *absence = std::get_if<DeviceAbsent>(outcome))
-    throw *absence;
-  return std::get<int>(*outcome);
+  return probeOnce<startDriver>();
 }
 
 std::unique_ptr<Device> openCudaDevice(int ordinal) {
   CardHandle handle = 0;
   driver().cuDeviceGet(&handle, ordinal);
-  Card::Facts facts;
+  Card::Facts facts{.handle = handle};
   driver().cuDeviceTotalMem(&facts.memoryBytes, handle);
   driver().cuDeviceGetAttribute(&facts.multiprocessors, CardAttribute::Multiprocessors, handle);
   Context context = nullptr;

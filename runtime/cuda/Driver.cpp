@@ -1,24 +1,14 @@
 #include "cuda/Driver.h"
 
-#include "core/Device.h"
-
-#include <dlfcn.h>
+#include "core/Loader.h"
 
 namespace hmpprt::cuda {
 namespace {
 
-template <class Address> void resolve(void *library, const char *symbol, Address &address) {
-  address = reinterpret_cast<Address>(dlsym(library, symbol));
-  if (!address)
-    throw DeviceError(text("the CUDA driver has no ", symbol));
-}
-
 Driver load() {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW);
-  if (!library)
-    throw DeviceAbsent(text("no CUDA driver (", dlerror(), ")"));
+  const DriverLibrary library("CUDA driver", {"libcuda.so.1"});
   Driver result;
-#define HMPPRT_RESOLVE(name, suffix, ...) resolve(library, #name suffix, result.name.address);
+#define HMPPRT_RESOLVE(name, suffix, ...) library.resolve(#name suffix, result.name.address);
   HMPPRT_CUDA_FUNCTIONS(HMPPRT_RESOLVE)
 #undef HMPPRT_RESOLVE
   return result;

@@ -154,7 +154,7 @@ public:
         });
     checkPointers(kernel, code.pointers, arguments);
     Time start = now();
-    kernels.launch({kernel, grid, code.run, arguments, random, locate, stop});
+    kernels.launch({kernel, grid, kernels.warp_threads, code.run, arguments, random, locate, stop});
     if (const void *address = buffers().findStrayWrite(ordinal))
       stop(kernel.position,
            text("kernel '", kernel.name, "': write out of bounds ", locate(address)));

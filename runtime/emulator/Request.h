@@ -13,6 +13,7 @@ namespace hmppemu {
 struct Request {
   const hmpprt_kernel &kernel;
   hmpprt::Grid grid;
+  unsigned warpThreads;
   void (*runThread)(void **arguments);
   void **arguments;
   std::minstd_rand &random;

@@ -16,7 +16,7 @@ from pathlib import Path
 import run_programs
 from run_programs import Program
 
-EXPECTATION = re.compile(r"parallel|serial|host|shared|warning|upload<=\d+|ran:\w+|libs:.+")
+EXPECTATION = re.compile(r"parallel|serial|host|shared|warning|not:\w+|upload<=\d+|ran:\w+|libs:.+")
 FORTRAN = (".f", ".f90", ".F", ".F90")
 # A machine with a GPU need not have these, so a bundle takes them along.
 CARRIED_LIBRARY = re.compile(r"(lib(?:blas|openblas|gfortran|quadmath|fftw3)\S*) => (/\S+)")
@@ -45,7 +45,7 @@ def build_faults(messages: str, generated: Path, expected: list[str]) -> list[st
     if has_warned != ("warning" in expected):
         faults.append("hmppc warned" if has_warned else "hmppc did not warn")
     kernels = "".join(path.read_text() for path in generated.glob("*.cu"))
-    if "shared" in expected and "__shared__" not in kernels:
+    if "shared" in expected and kernels and "__shared__" not in kernels:
         faults.append("no kernel uses shared memory")
     return faults
 
@@ -65,6 +65,7 @@ def add_to_bundle(program: Program, bundle: Path, name: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False, add_help=False)
     parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--build-for", required=True)
     parser.add_argument("--run-on", required=True)
     parser.add_argument("--bundle", type=Path)
     parser.add_argument("--expect", help="in place of the sources' expect: line")
@@ -79,6 +80,11 @@ def main() -> int:
         if not EXPECTATION.fullmatch(word):
             sys.exit(f"unknown expectation '{word}'")
     flags += [word.removeprefix("libs:") for word in expected if word.startswith("libs:")]
+
+    built = [name for name in options.build_for.split(",") if f"not:{name}" not in expected]
+    if "hip" in built and "cuda" not in built:
+        # The emulator then runs HIP's plan, and the names are those of CUDA's.
+        expected = [word for word in expected if not word.startswith("ran:")]
 
     digest = hashlib.sha256(shlex.join(sys.argv[1:]).encode()).hexdigest()[:6]
     name = f"{options.work.name.split('.')[0]}-{sources[0].stem}-{digest}"
@@ -97,16 +103,15 @@ def main() -> int:
         sys.exit("the program prints nothing, so there is nothing to compare")
     program.save()
 
-    targets = "cuda,emulator" if shutil.which("nvcc") else "emulator"
     generated = folder / "generated"
-    hmppc = ["hmppc", f"--target={targets}", f"--emit={generated}", *own]
+    hmppc = ["hmppc", f"--target={','.join(built)}", f"--emit={generated}", *own]
     build = run_step([*hmppc, *compiler, *flags, "-o", str(folder / "program")])
     print(build.stdout + build.stderr, end="")
     if options.bundle:
         add_to_bundle(program, options.bundle, name)
 
     faults = build_faults(build.stderr, generated, expected)
-    for target in options.run_on.split(","):
+    for target in [name for name in options.run_on.split(",") if name in built]:
         faults += [f"{target}: {fault}" for fault in run_programs.run_faults(program, target, [])]
     for fault in faults:
         print(f"{folder}: {fault}", file=sys.stderr)

@@ -75,13 +75,14 @@ def main() -> int:
     parser.add_argument("--hmppc", default="hmppc", metavar="PROGRAM")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--batch", type=int, default=40, help="programs in one executable")
+    parser.add_argument("--dialect", choices=["cuda", "opencl", "hip"], default="cuda")
     parser.add_argument("--retry", action="store_true", help="run again the seeds that failed")
     parser.add_argument("--sanitize", action="store_true", help="look for undefined behaviour too")
     parser.add_argument("--bundle", type=Path, metavar="FOLDER", help="also build for a GPU")
     options = parser.parse_args()
     if min(options.jobs, options.batch) < 1:
         parser.error("--jobs and --batch must be at least 1")
-    for program in [options.hmppc, *["nvcc"] * bool(options.bundle)]:
+    for program in [options.hmppc, *["nvcc"] * bool(options.bundle, options.dialect)]:
         if not shutil.which(program):
             parser.error(f"cannot find {program}")
 

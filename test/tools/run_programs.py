@@ -17,7 +17,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-TIME_LIMIT_SECONDS = 300
+TIME_LIMIT_SECONDS = 25
 LIBRARIES = "lib"  # The folder of a bundle that holds the shared libraries which it carries.
 
 
@@ -66,7 +66,7 @@ def profile_faults(events: list[dict[str, Any]], target: str, expected: list[str
 
     names = {event["name"] for event in events if event.get("cat") == "kernel"}
     for start in [word.removeprefix("ran:") for word in expected if word.startswith("ran:")]:
-        if target != "cpu" and not any(name.startswith(start) for name in names):
+        if target in ("cuda", "emulator") and not any(name.startswith(start) for name in names):
             faults.append(f"no kernel named {start}... ran, but {', '.join(sorted(names))}")
     return faults
 
@@ -106,7 +106,7 @@ def run_faults(program: Program, target: str, wrapper: list[str]) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="run only programs whose name holds one of these")
-    parser.add_argument("--target", default="cuda", choices=["cuda", "cpu", "emulator"])
+    parser.add_argument("--target", default="cuda", choices=["cuda", "opencl", "hip", "cpu", "emulator"])
     parser.add_argument("--jobs", type=int, default=4)
     parser.add_argument(
         "--sanitize",
@@ -131,6 +131,7 @@ def main() -> int:
         for path in sorted(Path(__file__).parent.glob("*/program.json"))
         if any(name in path.parent.name for name in options.names or [""])
     ]
+    programs = [each for each in programs if f"not:{options.target}" not in each.expectations]
     failures = 0
     with ThreadPoolExecutor(options.jobs) as pool:
         results = pool.map(lambda program: run_faults(program, options.target, wrapper), programs)

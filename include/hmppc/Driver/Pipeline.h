@@ -13,14 +13,14 @@ struct PipelineOptions {
   bool automatic = true;       ///< False under `--no-auto`.
   bool mayReorderTerms = true; ///< False under `--fp=strict`.
   bool isFast = false;         ///< Under `--fp=fast`.
-  schedule::Card card;
+  std::vector<schedule::Card> cards; ///< One for each kind of GPU to compile for.
   bool printSchedule = false;
   std::vector<std::string> dumpAfter;
 };
 
 struct CompiledCodelet {
   ir::Function cpuEntry;
-  std::optional<ir::Function> gpuEntry;
+  std::map<Target, ir::Function> gpuEntries;
   std::vector<ir::ParameterUse> uses;
   /// A GPU would run all of its loops in one thread, which the CPU does far faster.
   bool prefersCpu = false;
@@ -30,7 +30,7 @@ struct CompiledCodelet {
 llvm::ArrayRef<llvm::StringLiteral> passNames();
 
 /// Takes one codelet from imported IR to lowered IR. Dumps and schedules go to `listing`.
-std::variant<CompiledCodelet, Refusal> compileCodelet(const ir::Function &codelet, bool forGpu,
+std::variant<CompiledCodelet, Refusal> compileCodelet(const ir::Function &codelet,
                                                       const PipelineOptions &options,
                                                       Diagnostics &diagnostics,
                                                       llvm::raw_ostream &listing);

@@ -1,15 +1,18 @@
 #pragma once
 
 #include "hmppc/IR/Stmt.h"
+#include "hmppc/Support/Diagnostics.h"
+
+#include <map>
 
 namespace hmppc::emit {
 
-/// The lowered versions of one codelet. Both entries have the codelet's parameters and result.
+/// The lowered versions of one codelet. All entries have the codelet's parameters and result.
 struct CodeletCode {
   std::string symbol;          ///< Of the `hmpprt_code` to define.
   std::vector<Target> targets; ///< In the order to try them; the CPU is among them.
   ir::Function cpuEntry;
-  std::optional<ir::Function> gpuEntry; ///< Present for CUDA and the emulator.
+  std::map<Target, ir::Function> gpuEntries; ///< By dialect: CUDA, OpenCL or HIP.
 };
 
 /// The codelets of one source file.
@@ -19,19 +22,36 @@ struct Unit {
   std::string symbol;     ///< A C name that no other unit of the program has.
   std::vector<CodeletCode> codelets;
   std::vector<std::string> nativeHeaders; ///< Absolute paths of the user's device functions.
+  Target emulated = Target::Cuda; ///< Whose kernels the emulator runs: CUDA's or HIP's.
+  int64_t emulatedWarpThreads = 32;
+  bool mayFuseProducts = true;
+  /// For each target whose source is built when the program runs, its compiler's options.
+  std::map<Target, std::string> runTimeOptions;
+
+  Target dialectOf(Target target) const { return target == Target::Emulator ? emulated : target; }
+  /// `<stem>.cu`, `<stem>.cl` or `<stem>.hip`.
+  std::string kernelFile(Target dialect) const;
+  /// What a program carries for the target: that file, or what nvcc or hipcc make of it.
+  std::string moduleFile(Target target) const;
 };
 
-/// `<stem>.cu`: the kernels, and no host code.
-std::string cudaSource(const Unit &unit);
+/// The kernels in CUDA or HIP, and no host code.
+std::string cudaSource(const Unit &unit, Target dialect);
+
+/// The same in OpenCL C 1.2.
+std::string openClSource(const Unit &unit);
+
+/// Why `openClSource` cannot take this entry's kernels, if it cannot.
+std::optional<Refusal> findObstacleToOpenCl(const ir::Function &entry);
 
 /// `<stem>.cpu.c`: the OpenMP versions.
 std::string cpuSource(const Unit &unit);
 
-/// `<stem>.launch.c`: the GPU entries and each codelet's `hmpprt_code`. If a codelet targets CUDA,
-/// it embeds `<stem>.fatbin`, which the assembler finds on its include path.
-std::string launchSource(const Unit &unit);
+/// The entries for one dialect, and its module, which the assembler finds on its include path.
+/// CUDA's, which every unit with codelets has, also holds each codelet's `hmpprt_code`.
+std::string launchSource(const Unit &unit, Target dialect);
 
-/// `<stem>.emulator.cpp`: includes `<stem>.cu` and lists its kernels.
+/// `<stem>.emulator.cpp`: includes the emulated kernels and lists them.
 std::string emulatorSource(const Unit &unit);
 
 /// What the user's own file needs at its end: the addresses of the functions that `native` binds.

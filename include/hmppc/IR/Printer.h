@@ -39,6 +39,7 @@ public:
     bool marksConstants = false;
     std::string boolName = "bool";
     std::string restrictName = "restrict";
+    bool hasStaticLocals = true;
   };
 
   explicit Printer(Style style) : style(std::move(style)) {}
@@ -63,7 +64,17 @@ protected:
   virtual Phrase helperOperation(const Binary &operation);
   virtual Phrase mathCall(const MathCall &call, const Type &result);
   virtual Phrase coordinate(const Coordinate &coordinate);
+  virtual Phrase shuffle(const Shuffle &exchange);
   virtual Phrase bufferBytes(const BufferBytes &bytes);
+  virtual Phrase floatingLiteral(double value, const Type &type);
+  virtual Phrase recordLiteral(const Type &type, const Phrase &braces) { return cast(type, braces); }
+  /// In a dialect with address spaces, the qualifier of what `pointer` leads to, and a space.
+  virtual std::string spaceOf(const Expr & /*pointer*/) { return ""; }
+  virtual Phrase nullPointer(const Expr &null) { return cast(null->type, {"0"}); }
+  /// The declaration of a parameter that has been introduced.
+  virtual std::string parameterText(const Parameter &parameter);
+  /// What stands between a function's brace and its body.
+  virtual void printPrologue(const Function & /*function*/) {}
 
   virtual void printDeclare(const Declare &declare);
   virtual void printFor(const For &loop, const Location &location);
@@ -112,7 +123,8 @@ private:
   Phrase member(const Member &access);
   Phrase address(const Expr &expr);
   Phrase conversion(const Expr &expr);
-  Phrase cast(const Type &type, const Phrase &operand, bool toConstPointer = false);
+  Phrase cast(const Type &type, const Phrase &operand, const std::string &qualifiers = "");
+  std::string qualifiersOf(const Expr &pointer);
   Phrase aggregate(const Aggregate &values, const Type &type);
   /// A record needs no type before its braces here.
   std::string initialValue(const Expr &expr, bool toConstPointer = false);

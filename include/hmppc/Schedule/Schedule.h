@@ -3,6 +3,7 @@
 #include "hmppc/Analysis/Bins.h"
 #include "hmppc/Analysis/Folds.h"
 #include "hmppc/IR/Stmt.h"
+#include "hmppc/Schedule/Card.h"
 
 namespace hmppc::schedule {
 
@@ -207,6 +208,7 @@ struct Schedule {
   std::vector<InnerPlan> innerLoops;
   std::vector<Persistence> persistentLoops;
   bool mayReorderTerms = false; ///< Of floating-point sums and products.
+  Card card;
 
   /// The plan whose outermost loop is `stmt`, or null.
   const NestPlan *nestAt(const ir::Stmt &stmt) const;
@@ -217,7 +219,6 @@ struct Schedule {
   const Persistence *persistenceOf(const ir::Stmt &stmt) const;
 };
 
-constexpr int64_t warpThreads = 32;
 constexpr int64_t mostBlocksInYOrZ = 65535;
 /// Of teams that use barriers and of persistent kernels, so that the one fits in the other.
 constexpr int64_t fullBlockThreads = 1024;

@@ -23,7 +23,7 @@ enum class Warning {
   SizeRank,         ///< A size may count rows where it must count elements.
   DoublePromotion,  ///< A GPU computes a `float` result in `double`.
   RetiredTarget,
-  NoNvcc,
+  NoCompiler,
 };
 
 struct DiagnosticOptions {

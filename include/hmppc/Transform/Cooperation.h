@@ -24,7 +24,7 @@ ir::Function meaningOnCpu(const ir::Function &function);
 ///
 ///     set t = RankInBlock(i)   =>   t = SetsApply() ? RankInBlock(i) : t_plain;
 ///     grid shared s            =>   a last parameter that `isPerBlock`, and `*s` for `s`
-ir::Function meaningOnGpu(ir::Function function);
+ir::Function meaningOnGpu(ir::Function function, Target target);
 
 /// Gives a claim of parallelism to each of the `independent` loops whose threads cooperate: their
 /// subscripts rest on ranks, which would defeat a proof.

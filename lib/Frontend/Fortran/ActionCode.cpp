@@ -10,7 +10,6 @@
 namespace hmppc::fortran {
 namespace {
 
-using directive::HostKind;
 using frontend::enumeratorOf;
 using frontend::stringLiteral;
 using llvm::formatv;

@@ -15,7 +15,8 @@ bool endsInJump(const ir::Block &block, const std::string &label) {
 bool removeJump(ir::Block &block, size_t &end) {
   const std::string label = block[end]->as<ir::Label>()->name;
   const ir::Block after(block.begin() + end, block.end());
-  for (size_t start = end; start-- > 0 && !block[start]->is<ir::Label>();) {
+  for (size_t next = end; next > 0 && !block[next - 1]->is<ir::Label>(); --next) {
+    const size_t start = next - 1;
     const ir::Stmt stmt = block[start];
     if (const auto *declaration = stmt->as<ir::Declare>();
         declaration && ir::mentions(after, declaration->variable))

@@ -28,7 +28,7 @@ void gridBarrier(Place place) {
   barrier(place);
 }
 
-Meeting meetWarp(unsigned mask, const Offer &offer, Place place) {
+Meeting meetWarp(unsigned long mask, const Offer &offer, Place place) {
   return Launch::running().meetWarp(mask, offer, place);
 }
 

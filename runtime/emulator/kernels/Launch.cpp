@@ -228,17 +228,17 @@ void Launch::barrier(Place place) {
   waitForTurn();
 }
 
-Meeting Launch::meetWarp(unsigned mask, const Offer &offer, Place place) {
+Meeting Launch::meetWarp(unsigned long mask, const Offer &offer, Place place) {
   if (warps.empty()) {
     // A last warp that is not full reads poison from the lanes that it lacks.
     Warp fresh;
     std::memset(fresh.offers.data(), Poison, sizeof fresh.offers);
-    warps.assign((threads.size() + WarpThreads - 1) / WarpThreads, fresh);
+    warps.assign((threads.size() + request.warpThreads - 1) / request.warpThreads, fresh);
   }
-  Warp &warp = warps[current / WarpThreads];
-  unsigned lane = current % WarpThreads;
+  Warp &warp = warps[current / request.warpThreads];
+  unsigned lane = current % request.warpThreads;
   unsigned first = current - lane;
-  unsigned lanes = std::min<unsigned>(WarpThreads, threads.size() - first);
+  unsigned lanes = std::min<unsigned>(request.warpThreads, threads.size() - first);
   if (static_cast<unsigned>(std::countr_one(mask)) < lanes)
     fail(text("it ", describe(place), " for a part of its warp; the emulator needs the whole"));
   if (warp.waiting++ == 0) {
@@ -258,7 +258,7 @@ Meeting Launch::meetWarp(unsigned mask, const Offer &offer, Place place) {
       woken.push_back(first + order.take());
   }
   waitForTurn();
-  return {offers, lane};
+  return {offers, lane, request.warpThreads};
 }
 
 void Launch::checkNoWarpWaits() {

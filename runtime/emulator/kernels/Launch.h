@@ -40,7 +40,7 @@ public:
   static Launch &running();
 
   void barrier(Place place);
-  Meeting meetWarp(unsigned mask, const Offer &offer, Place place);
+  Meeting meetWarp(unsigned long mask, const Offer &offer, Place place);
   Copies &copiesOfThread();
   void declareShared(char *begin, char *end);
 
@@ -50,11 +50,11 @@ public:
 private:
   class Fiber;
 
-  static constexpr unsigned WarpThreads = 32;
+  static constexpr unsigned WidestWarp = 64;
 
   struct Warp {
     /// Meetings take turns, because one thread may offer again before another has read.
-    std::array<std::array<Offer, WarpThreads>, 2> offers;
+    std::array<std::array<Offer, WidestWarp>, 2> offers;
     unsigned meetings = 0;
     unsigned waiting = 0;
     unsigned firstToWait = 0;

@@ -19,6 +19,9 @@ cd "$work"
 compile=(g++ -std=c++20 -g1 -fPIC -fvisibility=hidden "-fsanitize=$sanitizer" -c
   -I "$source/include" -I "$source/runtime" -include link/Entries.h)
 "${compile[@]}" core.cpp "$source"/runtime/{core/Device.cpp,{cpu,cuda,emulator}/*.cpp}
+printf '#include "%s"\n' "$source"/runtime/hip/*.cpp > hip.cpp
+printf '#include "%s"\n' "$source"/runtime/opencl/*.cpp > opencl.cpp
+"${compile[@]}" hip.cpp opencl.cpp
 "${compile[@]}" -DHMPPRT_FORWARDS "$source/runtime/link/Forward.cpp"
 ar rcs lib/libhmpprt.a ./*.o
 

@@ -40,6 +40,14 @@ class Tools:
     work: Path
     sanitizes: bool
     bundle: Path | None
+    dialect: str
+
+    def device(self) -> str:
+        return "opencl" if self.dialect == "opencl" else "emulator"
+
+    def targets(self) -> str:
+        needs_dialect = self.bundle or self.dialect == "hip"
+        return f"{self.dialect},{self.device()}" if needs_dialect else self.device()
 
 
 @dataclass
@@ -118,8 +126,7 @@ class Batch:
         file.write_text(text)
         mode = mode_of(self.seeds[0])
         compiler = "gcc" if mode.is_optimised else str(Path(__file__).with_name("gcc-O0"))
-        targets = "cuda,emulator" if self.tools.bundle else "emulator"
-        hmppc = [self.tools.hmppc, f"--target={targets}", *mode.options, compiler]
+        hmppc = [self.tools.hmppc, f"--target={self.tools.targets()}", *mode.options, compiler]
         build = run_step("hmppc", [*hmppc, str(file), "-o", str(folder / "program")], BUILD_SECONDS)
         gcc = ["gcc", *SANITIZERS * self.tools.sanitizes, str(file), "-lm"]
         run_step("gcc", [*gcc, "-o", str(folder / "reference")], BUILD_SECONDS)
@@ -141,7 +148,7 @@ class Batch:
             if not expected:
                 raise StepError("gcc's build prints nothing")
             # Naming a target forbids the host.
-            for target in [""] if result.stayed_on_host else ["emulator", "cpu"]:
+            for target in [""] if result.stayed_on_host else [self.tools.device(), "cpu"]:
                 output = self.run(result, target, folder)
                 if output != expected:
                     raise StepError(f"{target or 'host'}: wrong answer\n{output}gcc:\n{expected}")
@@ -160,7 +167,7 @@ class Batch:
         settings |= {"HMPP_TARGET": target} if target else {}
         command = [str(folder / "program"), str(result.seed)]
         output = run_step(target or "host", command, RUN_SECONDS, settings).stdout
-        if target == "emulator":
+        if target == self.tools.device():
             events = json.loads(profile.read_text())["traceEvents"]
             kernels = [event for event in events if event.get("cat") == "kernel"]
             result.kernels = sorted({kernel["name"] for kernel in kernels})

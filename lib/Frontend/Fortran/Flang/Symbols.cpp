@@ -420,7 +420,7 @@ template <class Unit> void Converter::convertUnit(const Unit &unit) {
     std::vector<Statement> &statements = scope->body.statements;
     scope->firstExecutable = statements.empty() ? end : statements.front().first;
     if (const auto &label = std::get<std::tuple_size_v<decltype(unit.t)> - 1>(unit.t).label)
-      statements.push_back({.first = end, .end = end, .label = *label});
+      statements.push_back({.first = end, .end = end, .label = label});
   }
 }
 

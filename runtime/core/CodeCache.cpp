@@ -1,0 +1,79 @@
+#include "core/CodeCache.h"
+
+#include "core/Settings.h"
+#include "core/Trace.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <unistd.h>
+
+namespace hmpprt {
+namespace {
+
+std::string digestOf(std::string_view bytes) {
+  return text(std::hash<std::string_view>()(bytes));
+}
+
+std::string pathOf(std::string_view key) {
+  return text(settings().cacheFolder, "/", digestOf(key));
+}
+
+/// An entry is this heading, the whole key, and the code. Two keys with one digest thus differ.
+std::string headingOf(std::string_view code) {
+  return text("hmpp code 1 ", code.size(), " ", digestOf(code), "\n");
+}
+
+} // namespace
+
+bool isCachingCode() {
+  return !settings().cacheFolder.empty();
+}
+
+std::optional<std::string> findCachedCode(std::string_view key) {
+  if (!isCachingCode())
+    return std::nullopt;
+  std::ostringstream contents;
+  contents << std::ifstream(pathOf(key), std::ios::binary).rdbuf();
+  const std::string_view entry = contents.view();
+  const std::size_t keyStart = entry.find('\n') + 1;
+  if (!entry.substr(keyStart).starts_with(key))
+    return std::nullopt;
+  const std::string_view code = entry.substr(keyStart + key.size());
+  return entry.substr(0, keyStart) == headingOf(code) ? std::optional<std::string>(code)
+                                                      : std::nullopt;
+}
+
+void cacheCode(std::string_view key, std::string_view code) {
+  if (!isCachingCode())
+    return;
+  std::error_code error;
+  std::filesystem::create_directories(settings().cacheFolder, error);
+  // Each writer has a file of its own, and the last to finish replaces the others' at a stroke.
+  std::string draft = pathOf(key) + ".XXXXXX";
+  const int reserved = mkstemp(draft.data());
+  if (reserved < 0) {
+    log({}, text("cannot write to the cache '", settings().cacheFolder, "'"));
+    return;
+  }
+  close(reserved);
+  std::ofstream file(draft, std::ios::binary);
+  file << headingOf(code) << key << code;
+  file.close();
+  if (file)
+    std::filesystem::rename(draft, pathOf(key), error);
+  if (!file || error)
+    std::filesystem::remove(draft, error);
+}
+
+std::string reasonIn(const std::string &messages) {
+  log({}, messages);
+  constexpr std::string_view OwnError = "the device has no ";
+  std::size_t start = messages.find(OwnError);
+  if (start == std::string::npos)
+    start = messages.rfind('\n', messages.find("error")) + 1;
+  return messages.substr(start, messages.find('\n', start) - start);
+}
+
+} // namespace hmpprt
