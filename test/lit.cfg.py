@@ -52,6 +52,8 @@ if pocl.exists():
     built.insert(-2, "opencl")
     targets.append("opencl")
 config.available_features |= {tool for tool in ["hipcc", "oclgrind"] if shutil.which(tool)}
+if any(Path("/usr/local/cuda/lib64").glob("libnvrtc.so.*")):
+    config.available_features.add("nvrtc")
 if "build_for" in lit_config.params:
     built = lit_config.params["build_for"].split(",")
 if "run_on" in lit_config.params:

@@ -45,7 +45,13 @@ typedef struct hmpprt_constant {
   long buffer_bytes;
 } hmpprt_constant;
 
-enum HMPPRT_WIDE hmpprt_target { HMPPRT_CUDA, HMPPRT_EMULATOR, HMPPRT_CPU, HMPPRT_OPENCL, HMPPRT_HIP };
+enum HMPPRT_WIDE hmpprt_target {
+  HMPPRT_CUDA,
+  HMPPRT_EMULATOR,
+  HMPPRT_CPU,
+  HMPPRT_OPENCL,
+  HMPPRT_HIP
+};
 
 typedef struct hmpprt_version {
   enum hmpprt_target target;

@@ -22,7 +22,8 @@ Value __shfl_xor_sync(unsigned long mask, Value value, int laneMask, HMPP_EMULAT
   hmppemu::Offer offer = {};
   __builtin_memcpy(&offer, &value, sizeof value);
   hmppemu::Meeting meeting = hmppemu::meetWarp(mask, offer, place);
-  __builtin_memcpy(&value, &meeting.offers[(meeting.lane ^ laneMask) % meeting.lanes], sizeof value);
+  __builtin_memcpy(&value, &meeting.offers[(meeting.lane ^ laneMask) % meeting.lanes],
+                   sizeof value);
   return value;
 }
 

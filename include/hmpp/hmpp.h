@@ -8,12 +8,13 @@ extern "C" {
 #endif
 
 typedef struct hmpp_buffer {
-  /* On the device; on the CPU and the emulator, the host can use it. Under OpenCL it is only a number. Null if there is no such
-     buffer. It holds until the buffer is freed, grows or moves to another device. */
+  /* On the device; on the CPU and the emulator, the host can use it. Under OpenCL it is only a
+     number. Null if there is no such buffer. It holds until the buffer is freed, grows or moves to
+     another device. */
   void *address;
   unsigned long bytes; /* From `address` to the buffer's end. */
-  /* A cudaStream_t or a hipStream_t, or null on other targets. Later directives on this buffer wait for what the
-     program queues on it. */
+  /* A cudaStream_t or a hipStream_t, or null on other targets. Later directives on this buffer wait
+     for what the program queues on it. */
   void *stream;
   const char *target; /* "cuda", "opencl", "hip", "emulator" or "cpu". */
   int device;

@@ -155,16 +155,17 @@ public:
   /// For a codelet whose pointers the target cannot express.
   Function compileWithOffsets(const Function &inlined, Target target) const {
     diagnostics.explain(inlined.location,
-                        nameOf(target) + ": that plan has pointers which this target cannot express, "
-                                         "so the codelet is planned again with offsets in their place");
+                        nameOf(target) +
+                            ": that plan has pointers which this target cannot express, "
+                            "so the codelet is planned again with offsets in their place");
     Function function = normalise(transform::sequentialMeaning(inlined));
     transform::pointersAsOffsets(function);
     return compile(normalise(function), target);
   }
 
 private:
-  std::optional<Function> compileCooperation(Function function, const Function &plain, Target target,
-                                             std::vector<Expr> &conditions) const {
+  std::optional<Function> compileCooperation(Function function, const Function &plain,
+                                             Target target, std::vector<Expr> &conditions) const {
     std::set<LoopId> independent = analysis::independentLoops(plain, options.mayReorderTerms);
     transform::claimParallel(function, independent, options.mayReorderTerms);
     schedule::SchedulerOptions forGpu = schedulerOptions(target, {});
@@ -191,9 +192,14 @@ private:
   }
 
   schedule::SchedulerOptions schedulerOptions(Target target, analysis::Trust trust) const {
-    auto card = llvm::find_if(options.cards, [&](const schedule::Card &each) { return each.target == target; });
-    return {target, options.automatic, trust, options.mayReorderTerms,
-            card == options.cards.end() ? schedule::Card() : *card, options.isFast};
+    auto card = llvm::find_if(options.cards,
+                              [&](const schedule::Card &each) { return each.target == target; });
+    return {target,
+            options.automatic,
+            trust,
+            options.mayReorderTerms,
+            card == options.cards.end() ? schedule::Card() : *card,
+            options.isFast};
   }
 
   void addSafeVersion(Function &entry, Function function, const schedule::ScheduledCode &fast,
@@ -282,8 +288,9 @@ std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet,
     if (card.target == Target::OpenCl && emit::findObstacleToOpenCl(entry))
       entry = pipeline.compileWithOffsets(inlined, card.target);
   }
-  compiled.prefersCpu = options.automatic && !options.cards.empty() &&
-                        llvm::all_of(llvm::make_second_range(compiled.gpuEntries), isSerialThroughout);
+  compiled.prefersCpu =
+      options.automatic && !options.cards.empty() &&
+      llvm::all_of(llvm::make_second_range(compiled.gpuEntries), isSerialThroughout);
   compiled.cpuEntry = pipeline.compile(function, Target::Cpu);
   for (auto [parameter, use] : llvm::zip(compiled.cpuEntry.parameters, compiled.uses)) {
     parameter.isRestrict = parameter.variable->type->isPointer();

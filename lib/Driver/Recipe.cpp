@@ -130,7 +130,8 @@ Recipe recipeFor(const Translation &translation, const Words &debugFlags, Sessio
     if (hasTarget(unit, dialect) && !unit.runTimeOptions.contains(dialect))
       recipe.commands.push_back(kernelCommand(unit, dialect, session));
     if (dialect != Target::Cuda)
-      addPart(("." + nameOf(dialect) + "-launch").str(), ".c", emit::launchSource(unit, dialect), launchFlags);
+      addPart(("." + nameOf(dialect) + "-launch").str(), ".c", emit::launchSource(unit, dialect),
+              launchFlags);
   }
   if (hasTarget(unit, Target::Emulator))
     addPart(".emulator", ".cpp", emit::emulatorSource(unit), {"-O1", "-std=c++17"});

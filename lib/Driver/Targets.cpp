@@ -36,13 +36,19 @@ Words nvccCommand(const emit::Unit &unit, Session &session) {
     words += {"--use_fast_math"};
   if (session.line.hasPrefix("-g") && !session.line.has("-g0"))
     words += {"-lineinfo"};
-  return words + options.nvccOptions + Words{unit.kernelFile(Target::Cuda), "-o", unit.moduleFile(Target::Cuda)};
+  return words + options.nvccOptions +
+         Words{unit.kernelFile(Target::Cuda), "-o", unit.moduleFile(Target::Cuda)};
 }
 
 Words hipccCommand(const emit::Unit &unit, Session &session) {
   const FloatingPoint mode = session.options.floatingPoint;
   // Within expressions alone: a product that must be rounded stands in a function of its own.
-  Words words = {"hipcc", "--genco", "-O3", "-w", "-std=c++17", "-fno-strict-aliasing",
+  Words words = {"hipcc",
+                 "--genco",
+                 "-O3",
+                 "-w",
+                 "-std=c++17",
+                 "-fno-strict-aliasing",
                  mode == FloatingPoint::Strict ? "-ffp-contract=off" : "-ffp-contract=on"};
   for (const std::string &architecture : session.gpuArchitectures(Target::Hip))
     words.push_back("--offload-arch=" + architecture);
@@ -72,8 +78,8 @@ std::optional<Refusal> findExternalCall(const ir::Function &entry) {
   });
   for (const ir::Expr &call : ir::firstCalls(code))
     if (ir::externalOf(call))
-      return Refusal{call->location, "'" + call->as<ir::Call>()->callee->name +
-                                         "' is bound to a function of CUDA"};
+      return Refusal{call->location,
+                     "'" + call->as<ir::Call>()->callee->name + "' is bound to a function of CUDA"};
   return std::nullopt;
 }
 
@@ -133,7 +139,8 @@ std::vector<schedule::Card> cardsFor(const std::vector<Target> &targets, const e
 std::map<Target, Refusal> findUnfitDialects(const std::map<Target, ir::Function> &entries) {
   std::map<Target, Refusal> refusals;
   for (const auto &[dialect, entry] : entries) {
-    std::optional<Refusal> refusal = dialect == Target::Cuda ? std::nullopt : findExternalCall(entry);
+    std::optional<Refusal> refusal =
+        dialect == Target::Cuda ? std::nullopt : findExternalCall(entry);
     if (!refusal && dialect == Target::OpenCl)
       refusal = emit::findObstacleToOpenCl(entry);
     if (refusal)

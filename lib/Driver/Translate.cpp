@@ -40,8 +40,10 @@ void dropUnfitTargets(const frontend::Codelet &codelet, CompiledCodelet &compile
                       std::vector<Target> &targets, const emit::Unit &unit, Session &session) {
   for (auto &[dialect, refusal] : findUnfitDialects(compiled.gpuEntries)) {
     compiled.gpuEntries.erase(dialect);
-    std::erase_if(targets, [&, unfit = dialect](Target target) { return unit.dialectOf(target) == unfit; });
-    const std::string message = subjectOf(codelet) + " has no version for " + nameOf(dialect).str() + ": " + refusal.reason;
+    std::erase_if(targets,
+                  [&, unfit = dialect](Target target) { return unit.dialectOf(target) == unfit; });
+    const std::string message =
+        subjectOf(codelet) + " has no version for " + nameOf(dialect).str() + ": " + refusal.reason;
     const Location &location = refusal.location.isKnown() ? refusal.location : codelet.location;
     if (session.options.codeletsAreRequired && compiled.gpuEntries.empty())
       session.diagnostics.error(location, message + " [--codelet-required]");
@@ -101,7 +103,8 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
   std::vector<Target> targets = targetsFor(codelet.targets, session);
   std::variant<CompiledCodelet, Refusal> result =
       compileCodelet(std::get<ir::Function>(codelet.body),
-                     pipelineOptions(session, cardsFor(targets, unit, session)), session.diagnostics, llvm::outs());
+                     pipelineOptions(session, cardsFor(targets, unit, session)),
+                     session.diagnostics, llvm::outs());
   if (const auto *refusal = std::get_if<Refusal>(&result)) {
     reportRefusal(codelet, *refusal, session);
     return {};

@@ -58,7 +58,8 @@ Space AddressSpaces::of(const Expr &pointer, const Facts &known,
   if (const auto *choice = pointer->as<Select>())
     return joined(of(choice->whenTrue, known, ofCall), of(choice->whenFalse, known, ofCall));
   Space space = Space::Unknown;
-  forEachOperand(pointer, [&](const Expr &part) { space = joined(space, of(part, known, ofCall)); });
+  forEachOperand(pointer,
+                 [&](const Expr &part) { space = joined(space, of(part, known, ofCall)); });
   return space;
 }
 
@@ -69,8 +70,8 @@ Space AddressSpaces::of(const Expr &pointer, const Function &function) const {
 std::shared_ptr<const Function> AddressSpaces::calleeOf(const Call &call, const Facts &caller) {
   std::vector<Space> spaces;
   for (const Expr &argument : call.arguments)
-    spaces.push_back(
-        of(argument, caller, [&](const Call &inner) { return ofResult(*calleeOf(inner, caller)); }));
+    spaces.push_back(of(argument, caller,
+                        [&](const Call &inner) { return ofResult(*calleeOf(inner, caller)); }));
   std::shared_ptr<const Function> &copy = copies[{call.callee, spaces}];
   if (!copy)
     copy = specialise(*call.callee, spaces);
@@ -106,7 +107,8 @@ std::shared_ptr<const Function> AddressSpaces::specialise(const Function &functi
     });
   walkExprs(function.body, [&](const Expr &expr) {
     const auto *operation = expr->as<Binary>();
-    const bool compares = operation && operation->op != BinaryOp::And && operation->op != BinaryOp::Or;
+    const bool compares =
+        operation && operation->op != BinaryOp::And && operation->op != BinaryOp::Or;
     const Space space =
         compares ? joined(spaceOf(operation->left), spaceOf(operation->right)) : spaceOf(expr);
     if (space == Space::Mixed && !mixed)
@@ -116,8 +118,9 @@ std::shared_ptr<const Function> AddressSpaces::specialise(const Function &functi
   auto copy = std::make_shared<Function>(function);
   copy->body = rewriteExprs(function.body, [&](const Expr &expr) {
     const auto *call = expr->as<Call>();
-    return call ? makeExpr(expr->type, Call{calleeOf(*call, known), call->arguments}, expr->location)
-                : expr;
+    return call
+               ? makeExpr(expr->type, Call{calleeOf(*call, known), call->arguments}, expr->location)
+               : expr;
   });
   facts[copy.get()] = std::move(known);
   return copy;

@@ -77,14 +77,16 @@ Expr moved(const Expr &word, int64_t from, int64_t mask, int64_t to) {
 
 Expr merged(const Expr &byte, const Piece &piece, const Expr &word) {
   const Expr others = binary(BinaryOp::BitAnd, byte, constant(255 - (piece.mask << piece.inByte)));
-  return convert(binary(BinaryOp::BitOr, others, moved(word, piece.inValue, piece.mask, piece.inByte)),
-                 byteType());
+  return convert(
+      binary(BinaryOp::BitOr, others, moved(word, piece.inValue, piece.mask, piece.inByte)),
+      byteType());
 }
 
 std::shared_ptr<const Function> setterOf(const Field &field, unsigned firstBit) {
   const Variable bytes = makeVariable("bytes", pointerTo(byteType()));
   const Variable value = makeVariable("value", wordFor(*field.bitWidth));
-  Function setter{.name = "set_" + field.name, .result = voidType(), .parameters = {{bytes}, {value}}};
+  Function setter{
+      .name = "set_" + field.name, .result = voidType(), .parameters = {{bytes}, {value}}};
   for (const Piece &piece : piecesOf(firstBit, *field.bitWidth)) {
     const Expr byte = index(reference(bytes), constant(piece.byte));
     setter.body.push_back(assign(byte, merged(byte, piece, reference(value))));
@@ -103,7 +105,8 @@ Expr readFrom(const Expr &bytes, const Field &field, unsigned firstBit) {
   if (!field.type->isSigned)
     return value;
   const Expr sign = constant(static_cast<int64_t>(uint64_t{1} << (*field.bitWidth - 1)), word);
-  return convert(subtract(binary(BinaryOp::BitXor, value, sign), sign), integerType(word->bits, true));
+  return convert(subtract(binary(BinaryOp::BitXor, value, sign), sign),
+                 integerType(word->bits, true));
 }
 
 const Field *bitFieldOf(const Expr &place) {
@@ -114,14 +117,20 @@ const Field *bitFieldOf(const Expr &place) {
 
 } // namespace
 
-PlainRecords::Replacement &PlainRecords::replacementOf(const std::shared_ptr<const Record> &record) {
+PlainRecords::Replacement &
+PlainRecords::replacementOf(const std::shared_ptr<const Record> &record) {
   if (auto found = records.find(record); found != records.end())
     return found->second;
-  auto changes = [&](const Field &field) { return field.bitWidth || plain(field.type) != field.type; };
+  auto changes = [&](const Field &field) {
+    return field.bitWidth || plain(field.type) != field.type;
+  };
   if (record->offsets.empty() && llvm::none_of(record->fields, changes))
     return records[record] = {};
 
-  Record made{.name = record->name, .isUnion = record->isUnion, .bytes = record->bytes, .isPacked = record->isPacked};
+  Record made{.name = record->name,
+              .isUnion = record->isUnion,
+              .bytes = record->bytes,
+              .isPacked = record->isPacked};
   std::vector<Home> homes;
   uint64_t end = 0;
   auto fillTo = [&](uint64_t byte) {
@@ -133,12 +142,15 @@ PlainRecords::Replacement &PlainRecords::replacementOf(const std::shared_ptr<con
   const bool startsWithBytes = record->isUnion && record->fields.front().bitWidth;
   if (startsWithBytes)
     fillTo(record->bytes);
-  const auto bytesOfUnion = static_cast<unsigned>(startsWithBytes ? 0 : llvm::count_if(record->fields, [](const Field &field) { return !field.bitWidth; }));
+  const auto bytesOfUnion = static_cast<unsigned>(
+      startsWithBytes ? 0 : llvm::count_if(record->fields, [](const Field &field) {
+        return !field.bitWidth;
+      }));
   for (auto [field, start] : llvm::zip(record->fields, startsOf(*record))) {
     if (field.bitWidth) {
       const auto firstBit = static_cast<unsigned>(start - 8 * end);
-      homes.push_back({record->isUnion ? bytesOfUnion : static_cast<unsigned>(made.fields.size()), firstBit,
-                       setterOf(field, firstBit)});
+      homes.push_back({record->isUnion ? bytesOfUnion : static_cast<unsigned>(made.fields.size()),
+                       firstBit, setterOf(field, firstBit)});
       continue;
     }
     fillTo(start / 8);
@@ -181,7 +193,8 @@ Expr PlainRecords::plainAggregate(const Expr &expr) {
   std::vector<Expr> values;
   for (const Field &field : replacement.type->record->fields)
     values.push_back(field.type->isArray() || field.type->isRecord()
-                         ? makeExpr(field.type, Aggregate{}) : constant(0, field.type));
+                         ? makeExpr(field.type, Aggregate{})
+                         : constant(0, field.type));
   for (auto [field, home, given] :
        llvm::zip(expr->type->record->fields, replacement.homes, expr->as<Aggregate>()->elements)) {
     Expr &value = values[home.field];

@@ -55,7 +55,8 @@ bool readsConstants(const NamedKernel &kernel) {
 class CudaPrinter : public SourcePrinter {
 public:
   CudaPrinter(const Unit &unit, Target dialect)
-      : SourcePrinter(unit, {.restrictName = "__restrict__"}, "static __device__ "), dialect(dialect) {}
+      : SourcePrinter(unit, {.restrictName = "__restrict__"}, "static __device__ "),
+        dialect(dialect) {}
 
   std::string source() {
     const std::vector<NamedKernel> kernels = kernelsOf(unit, dialect);
@@ -76,8 +77,9 @@ public:
     out.line("} // extern \"C\"");
     out.line("} // namespace " + unit.symbol);
     const std::string code = out.take();
-    return banner(unit, "The kernels") + compilerPreamble() + nativePreamble() + definitionsOf(needed, dialect) + "\nnamespace " +
-           unit.symbol + " {\n\n" + supportCode() + code;
+    return banner(unit, "The kernels") + compilerPreamble() + nativePreamble() +
+           definitionsOf(needed, dialect) + "\nnamespace " + unit.symbol + " {\n\n" +
+           supportCode() + code;
   }
 
 private:
@@ -158,7 +160,8 @@ private:
     // HIP's second bound does not count blocks.
     if (dialect == Target::Hip)
       return "__launch_bounds__(" + bounds + ")" +
-             (kernel.mostRegisters > 0 ? " __attribute__((amdgpu_num_vgpr(" + registers + ")))" : "");
+             (kernel.mostRegisters > 0 ? " __attribute__((amdgpu_num_vgpr(" + registers + ")))"
+                                       : "");
     // CUDA allows only one of the two.
     if (kernel.mostRegisters > 0)
       return "__maxnreg__(" + registers + ")";
@@ -178,8 +181,9 @@ private:
   }
 
   Phrase shuffle(const Shuffle &exchange) override {
-    return dialect == Target::Hip ? call("__shfl_xor", {exact(exchange.value), exact(exchange.mask)})
-                                  : SourcePrinter::shuffle(exchange);
+    return dialect == Target::Hip
+               ? call("__shfl_xor", {exact(exchange.value), exact(exchange.mask)})
+               : SourcePrinter::shuffle(exchange);
   }
 
   /// One overloaded name serves all types.
@@ -266,7 +270,7 @@ private:
         needed.insert(Builtin::AtomicExtremesOfLong);
       else
         texts[0] =
-          (compares && type->isSigned ? "(long long *)" : "(unsigned long long *)") + texts[0];
+            (compares && type->isSigned ? "(long long *)" : "(unsigned long long *)") + texts[0];
     }
     printAtomicCall(atomic, name, texts);
   }
@@ -305,7 +309,8 @@ std::string cudaSource(const Unit &unit, Target dialect) {
 std::string emulatorSource(const Unit &unit) {
   const std::string module = emulatorModuleName(unit);
   std::string text = banner(unit, "The emulator's view of the kernels");
-  text += "\n#define HMPP_EMULATOR_UNIT " + module + "\n#define HMPP_EMULATOR_WARP_THREADS " + std::to_string(unit.emulatedWarpThreads) + "\n#include <hmpp/emulator.h>\n\n";
+  text += "\n#define HMPP_EMULATOR_UNIT " + module + "\n#define HMPP_EMULATOR_WARP_THREADS " +
+          std::to_string(unit.emulatedWarpThreads) + "\n#include <hmpp/emulator.h>\n\n";
   text += "#include \"" + unit.kernelFile(unit.emulated) + "\"\n\nHMPP_EMULATOR_MODULE(" + module;
   for (const NamedKernel &kernel : kernelsOf(unit, unit.emulated))
     text += std::string(",\n    HMPP_EMULATOR_KERNEL") +

@@ -24,8 +24,8 @@ void HostPrinter::printEntry(const Function &entry, const std::string &name) {
                      std::to_string(position) + "]");
   const std::string invocation = call(body, values).text + ";";
   out.line(hidden);
-  out.line("void " +
-           call(name, {"hmpprt_run *run", "void *const *values", "void *result"}).text + " {");
+  out.line("void " + call(name, {"hmpprt_run *run", "void *const *values", "void *result"}).text +
+           " {");
   out.indent();
   printLibraryCheck(entry.body);
   if (entry.result->isVoid()) {

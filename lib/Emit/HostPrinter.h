@@ -18,7 +18,8 @@ protected:
   /// An `hmpprt_kernel`.
   void printDescriptor(const std::string &variable, const std::string &name,
                        const Location &location, const std::array<int64_t, 3> &blockShape,
-                       bool isCooperative = false, int64_t constants = 0, const std::string &parameterBytes = "");
+                       bool isCooperative = false, int64_t constants = 0,
+                       const std::string &parameterBytes = "");
   /// Leaves the entry if `hasFailed`.
   void printFailureCheck(const std::string &hasFailed);
   /// All that has been printed, under what it needs.

@@ -70,12 +70,14 @@ private:
       if (parameter.constantBytes > 0)
         ++constants;
       else
-        sizes.push_back(type->isPointer() ? "HMPPRT_POINTER" : std::to_string(*constantBytes(type)));
+        sizes.push_back(type->isPointer() ? "HMPPRT_POINTER"
+                                          : std::to_string(*constantBytes(type)));
     }
     sizes.emplace_back("0");
     printDescriptor(name, name, kernel.location, *kernel.blockShape,
                     hasBarrier(kernel.body, Barrier::Scope::Grid), constants,
-                    dialect == Target::OpenCl ? "(const int[]){" + commaSeparated(sizes) + "}" : "");
+                    dialect == Target::OpenCl ? "(const int[]){" + commaSeparated(sizes) + "}"
+                                              : "");
   }
 
   const std::string &launchedName(const Launch &launch) const {

@@ -38,7 +38,8 @@ constexpr llvm::StringLiteral reservedWords =
 
 /// Such as `INT_MAX`, `M_PIf` and `cudaStreamDefault`. There are thousands, and they vary.
 bool mayBeLibraryMacro(llvm::StringRef name) {
-  if (name.starts_with("M_") || name.starts_with("cuda") || (name.starts_with("hip") && name.size() > 3 && llvm::isUpper(name[3])))
+  if (name.starts_with("M_") || name.starts_with("cuda") ||
+      (name.starts_with("hip") && name.size() > 3 && llvm::isUpper(name[3])))
     return true;
   return name.contains('_') && name.size() > 3 && llvm::none_of(name, llvm::isLower);
 }

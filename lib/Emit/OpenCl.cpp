@@ -21,7 +21,8 @@ namespace {
 
 bool isClaimedByOpenCl(llvm::StringRef name) {
   static const llvm::Regex claimed(
-      "^(global|local|constant|generic|kernel|pipe|uniform|read_only|write_only|read_write|vec_step|"
+      "^(global|local|constant|generic|kernel|pipe|uniform|read_only|write_only|read_write|vec_"
+      "step|"
       "complex|imaginary|(u?(char|short|int|long)|float|double|half|quad|bool)[0-9x]*|"
       "(image[123]d.*|sampler|event|queue|clk_event|ndrange|reserve_id|size|ptrdiff|u?intptr)_t|"
       "barrier|printf|(get_(local_id|group_id|num_groups))|(atom|atomic|as|convert|cl|CLK)_.*)$");
@@ -70,7 +71,8 @@ public:
   std::string source() {
     std::vector<NamedKernel> kernels = kernelsOf(unit, Target::OpenCl);
     for (NamedKernel &kernel : kernels) {
-      kernel.function = spaces.specialise(withSharedArraysFirst(plainRecords.applyTo(*kernel.function)));
+      kernel.function =
+          spaces.specialise(withSharedArraysFirst(plainRecords.applyTo(*kernel.function)));
       reserveGlobalName(kernel.name);
       noteNeeds(*kernel.function);
       for (const Expr &call : firstCalls(kernel.function->body))
@@ -132,7 +134,8 @@ private:
     const auto [x, y, z] = *kernel.blockShape;
     printSourceLine(kernel.location);
     out.line("__kernel __attribute__((" +
-             call("reqd_work_group_size", {std::to_string(x), std::to_string(y), std::to_string(z)}).text +
+             call("reqd_work_group_size", {std::to_string(x), std::to_string(y), std::to_string(z)})
+                 .text +
              "))");
     printFunction(printed, "", name, leading);
     out.blankLine();
@@ -155,10 +158,11 @@ private:
     const uint64_t bytes = *constantBytes(type);
     Type &known = byteRecords[bytes];
     if (!known)
-      known = recordType(std::make_shared<Record>(Record{
-          .name = "bytes_" + std::to_string(bytes),
-          .fields = {{"bytes", arrayOf(integerType(8, false), constant(static_cast<int64_t>(bytes)))}},
-          .bytes = bytes}));
+      known = recordType(std::make_shared<Record>(
+          Record{.name = "bytes_" + std::to_string(bytes),
+                 .fields = {{"bytes", arrayOf(integerType(8, false),
+                                              constant(static_cast<int64_t>(bytes)))}},
+                 .bytes = bytes}));
     return known;
   }
 
@@ -242,7 +246,8 @@ private:
 
   void printExtension(const Stmt &stmt) override {
     const auto *primitive = stmt->as<Primitive>();
-    if (const auto *barrier = stmt->as<Barrier>(); barrier && barrier->scope == Barrier::Scope::Block)
+    if (const auto *barrier = stmt->as<Barrier>();
+        barrier && barrier->scope == Barrier::Scope::Block)
       out.line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
     else if (primitive && primitive->op == Primitive::Op::CopyVector)
       out.line(vectorAt(primitive->operands[0], primitive->count, "") + " =" + softSpace +
@@ -254,7 +259,8 @@ private:
   }
 
   std::string vectorAt(const Expr &address, int64_t count, const std::string &qualifier) {
-    return "*(" + spaceOf(address) + qualifier + vectorName(address, count) + " *)" + exact(address);
+    return "*(" + spaceOf(address) + qualifier + vectorName(address, count) + " *)" +
+           exact(address);
   }
 
   void printAtomic(const Primitive &atomic) {
@@ -263,9 +269,9 @@ private:
     if (atomic.op == Primitive::Op::AtomicReplace)
       texts.push_back(exact(operands[2]));
     const Type &type = operands[0]->type->element;
-    printAtomicCall(atomic,
-                    library.atomic(atomic.op, type, declarator(type), spaces.of(operands[0], *current)),
-                    texts);
+    printAtomicCall(
+        atomic, library.atomic(atomic.op, type, declarator(type), spaces.of(operands[0], *current)),
+        texts);
   }
 
   PlainRecords plainRecords;
@@ -279,8 +285,9 @@ private:
 std::optional<Refusal> findObstacleIn(const Function &kernel) {
   for (const Parameter &parameter : kernel.parameters)
     if (const Type &type = parameter.variable->type; type->element && holdsPointers(type->element))
-      return Refusal{kernel.location, "the pointer '" + parameter.variable->name +
-                                          "' is kept from one kernel to the next; keep a subscript instead"};
+      return Refusal{kernel.location,
+                     "the pointer '" + parameter.variable->name +
+                         "' is kept from one kernel to the next; keep a subscript instead"};
   AddressSpaces spaces;
   spaces.specialise(kernel);
   if (spaces.mixed)
@@ -292,7 +299,8 @@ std::optional<Refusal> findObstacleIn(const Function &kernel) {
     append(code, call->as<Call>()->callee->body);
   std::optional<Refusal> refusal;
   walkExprs(code, [&](const Expr &expr) {
-    if (const auto *math = expr->as<MathCall>(); math && OpenClLibrary().mathFunction(*math).empty())
+    if (const auto *math = expr->as<MathCall>();
+        math && OpenClLibrary().mathFunction(*math).empty())
       refusal = {expr->location, "it has no function '" + math->name + "'"};
   });
   return refusal;

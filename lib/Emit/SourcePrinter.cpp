@@ -22,8 +22,7 @@ Printer::Style forCompilers(Printer::Style style) {
 } // namespace
 
 SourcePrinter::SourcePrinter(const Unit &unit, Style style, std::string helperPrefix)
-    : Printer(forCompilers(std::move(style))),
-      unit(unit), helperPrefix(std::move(helperPrefix)) {
+    : Printer(forCompilers(std::move(style))), unit(unit), helperPrefix(std::move(helperPrefix)) {
   reserveGlobalName(unit.symbol);
   reserveGlobalName(emulatorModuleName(unit));
   for (const CodeletCode &codelet : unit.codelets)

@@ -44,7 +44,8 @@ std::string versionTables(const Unit &unit) {
     const std::string versions = codelet.symbol + "_versions";
     tables.line("static const hmpprt_version " + versions + "[] = {");
     for (const Target target : codelet.targets)
-      tables.line("    {" + ir::commaSeparated(fieldsOf(unit, codelet, target, declarations)) + "},");
+      tables.line("    {" + ir::commaSeparated(fieldsOf(unit, codelet, target, declarations)) +
+                  "},");
     tables.line("};");
     tables.blankLine();
     tables.line(hidden);

@@ -300,8 +300,7 @@ Phrase Printer::bare(const Expr &expr) {
 }
 
 Phrase Printer::cast(const Type &type, const Phrase &operand, const std::string &qualifiers) {
-  return {"(" + qualifiers + declarator(type) + ")" +
-              atLeast(Precedence::Prefix, operand),
+  return {"(" + qualifiers + declarator(type) + ")" + atLeast(Precedence::Prefix, operand),
           Precedence::Prefix};
 }
 

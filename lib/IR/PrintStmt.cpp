@@ -155,11 +155,12 @@ void Printer::printDeclare(const Declare &declare) {
                                     : !holdsPointers(type));
   if (isConst)
     constData.insert(variable);
-  const bool isTable = style.hasStaticLocals && isConst && type->isArray() && isConstantTable(declare.value);
+  const bool isTable =
+      style.hasStaticLocals && isConst && type->isArray() && isConstantTable(declare.value);
   const std::string qualifiers = isTable ? "static const " : isConst ? "const " : "";
   const std::string equals = declare.value->is<Aggregate>() ? " = " : std::string(" =") + softSpace;
-  out.line(space + qualifiers + declarator(type, name) + equals + initialValue(declare.value, isConst) +
-           ";");
+  out.line(space + qualifiers + declarator(type, name) + equals +
+           initialValue(declare.value, isConst) + ";");
 }
 
 void Printer::printIf(const If &first) {

@@ -144,8 +144,9 @@ private:
     std::optional<Block> steps = runInOneKernel({loop}, launcher);
     if (!steps) {
       launcher.diagnostics.explain(plan.location,
-                                   nameOf(launcher.schedule.card.target) + ": this loop keeps its launches after all: one of its "
-                                   "nests needs memory or blocks of its own");
+                                   nameOf(launcher.schedule.card.target) +
+                                       ": this loop keeps its launches after all: one of its "
+                                       "nests needs memory or blocks of its own");
       return std::nullopt;
     }
     bool usesGrid = false;

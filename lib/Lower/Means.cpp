@@ -127,7 +127,8 @@ void keepWithinMeans(Function &kernel, const schedule::Card &card) {
   if (card.hasShuffles)
     return;
   Exchanges exchanges(kernel.blockShape->front());
-  const Block body = exchanges.withoutShuffles(withBlockBarriersFor(Barrier::Scope::Warp, kernel.body));
+  const Block body =
+      exchanges.withoutShuffles(withBlockBarriersFor(Barrier::Scope::Warp, kernel.body));
   kernel.body = exchanges.declarations;
   append(kernel.body, body);
 }

@@ -26,7 +26,8 @@ Expr wide(int64_t value) {
 } // namespace
 
 RowUnits::RowUnits(const For &outer, const analysis::SparseRow &row, int64_t unit,
-                   const Expr &entries, const schedule::Card &card, LoopIds &ids, SegmentKernels &built)
+                   const Expr &entries, const schedule::Card &card, LoopIds &ids,
+                   SegmentKernels &built)
     : outer(outer), row(row), unit(unit), card(card), ids(ids) {
   Block onHost;
   rows = declareAs("rows", simplify(maximum(tripCount(outer), wide(0))), onHost);

@@ -18,7 +18,8 @@ public:
 
   /// Adds the kernels to `built`. `entries` is the host's guess at the number of terms.
   RowUnits(const ir::For &outer, const analysis::SparseRow &row, int64_t unit,
-           const ir::Expr &entries, const schedule::Card &card, ir::LoopIds &ids, SegmentKernels &built);
+           const ir::Expr &entries, const schedule::Card &card, ir::LoopIds &ids,
+           SegmentKernels &built);
 
   /// `code`, which is part of a row's body, for the row with this number.
   ir::Block atRow(const ir::Block &code, const ir::Expr &number) const;

@@ -41,7 +41,8 @@ public:
                                          outer.body, inner.front(), context.pointsTo, plan.rules))),
         terms(inner, {plan.rules}, context.pointsTo, ids), finishing{withTotals(axes.front())},
         across(finishing, {plan.rulesOfRows}, context.pointsTo, ids),
-        line(outer, row, plan.unit, guessEntries(context.pointsTo, elementsIn), card, ids, result) {}
+        line(outer, row, plan.unit, guessEntries(context.pointsTo, elementsIn), card, ids, result) {
+  }
 
   SegmentKernels run() {
     cutRows = forEachSpan("cut_rows", longType());
@@ -164,7 +165,8 @@ private:
   Block takeStep(const Warp &warp, const Group &group, const Expr &place) const {
     Block out;
     auto laneAt = [&](const std::string &name, const Expr &other) {
-      Expr distance = minimum(maximum(subtract(other, place), constant(0)), constant(card.warpThreads));
+      Expr distance =
+          minimum(maximum(subtract(other, place), constant(0)), constant(card.warpThreads));
       return declareAs(name, convertExactly(distance, intType()), out);
     };
     Expr from = laneAt("from", group.first);
@@ -177,7 +179,8 @@ private:
     if (terms.folded.summary.commutes) {
       // The lanes of a row take its terms in turn, so that they read neighbours. A row that has all
       // lanes keeps them for as many steps as it fills.
-      Expr fills = allOf({lessEqual(constant(0), behind), lessEqual(constant(card.warpThreads), ahead)});
+      Expr fills =
+          allOf({lessEqual(constant(0), behind), lessEqual(constant(card.warpThreads), ahead)});
       Expr whole =
           convertExactly(minimum(divide(ahead, card.warpThreads), constant(longestRun)), intType());
       steps = declareAs("steps", select(fills, whole, constant(1)), out);
@@ -196,8 +199,9 @@ private:
     Expr beyond = convertExactly(minimum(ahead, constant(card.warpThreads)), intType());
     append(out, warp.join(terms, own, beyond));
     Tuple ofRow = warp.fromLane(terms, own, remainder(from, card.warpThreads), out);
-    append(out, guard(allOf({less(from, constant(card.warpThreads)), less(add(place, from), group.end)}),
-                      terms.join(group.total, ofRow)));
+    append(out,
+           guard(allOf({less(from, constant(card.warpThreads)), less(add(place, from), group.end)}),
+                 terms.join(group.total, ofRow)));
     out.push_back(increase(place, multiply(steps, card.warpThreads)));
     return out;
   }
@@ -304,7 +308,8 @@ private:
 
   /// Each lane takes the row that its span has cut, and the whole warp helps with a long one.
   BuiltKernel finishCutRows() const {
-    BuiltKernel kernel = kernelOfWarps("cut_rows", divideRoundingUp(line.spans, card.warpThreads), card);
+    BuiltKernel kernel =
+        kernelOfWarps("cut_rows", divideRoundingUp(line.spans, card.warpThreads), card);
     Warp warp(kernel, card, ids);
     Block out;
     Expr span = declareAs("span", add(multiply(warp.inGrid, card.warpThreads), warp.lane), out);
@@ -344,7 +349,8 @@ private:
     BuiltKernel kernel{"join", {}, {fullBlockThreads, 1, 1}};
     Warp warp(kernel, card, ids);
     Block &out = kernel.body;
-    Expr share = declareAs("share", divideRoundingUp(line.spans, fullBlockThreads / card.warpThreads), out);
+    Expr share =
+        declareAs("share", divideRoundingUp(line.spans, fullBlockThreads / card.warpThreads), out);
     Expr first = multiply(warp.inBlock, share);
     Tuple own = warp.joinRange(across, parts, first, minimum(add(first, share), line.spans), out);
     Tuple whole = warp.gather(across, own, out);

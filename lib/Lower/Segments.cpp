@@ -34,8 +34,9 @@ using OverIterations = llvm::function_ref<Block(const Block &)>;
 class SegmentBuilder {
 public:
   SegmentBuilder(const Band &axes, const schedule::Segments &plan, const VariantContext &context)
-      : axes(axes), loop(loopOf(axes.back())), plan(plan), card(context.schedule.card), ids(context.ids),
-        summaries(axes, plan, context.pointsTo, context.ids), folded(summaries.folded) {}
+      : axes(axes), loop(loopOf(axes.back())), plan(plan), card(context.schedule.card),
+        ids(context.ids), summaries(axes, plan, context.pointsTo, context.ids),
+        folded(summaries.folded) {}
 
   SegmentKernels run() {
     parts = scratchFor(folded.summary.fields, "s");
@@ -104,7 +105,8 @@ private:
     kernel.blocks[0] = divideRoundingUp(segments, warpsInBlock);
     lane = declareAs("lane", remainder(threadAlong(0), card.warpThreads), kernel.body);
     Expr segment = declareAs(
-        "segment", add(multiply(blockAlong(0), warpsInBlock), divide(threadAlong(0), card.warpThreads)),
+        "segment",
+        add(multiply(blockAlong(0), warpsInBlock), divide(threadAlong(0), card.warpThreads)),
         kernel.body);
     append(kernel.body, guard(less(segment, segments), build(segment)));
     return kernel;

@@ -21,7 +21,6 @@ using namespace ir;
 
 namespace {
 
-
 class Stager {
 public:
   Stager(const Block &body, const std::vector<GridAxis> &axes, const schedule::NestPlan &plan,
@@ -191,8 +190,9 @@ private:
     Variable shared = makeVariable(name, type, location);
     declarations.push_back(makeStmt(Declare{shared, nullptr, Storage::Shared}, location));
     context.diagnostics.explain(
-        location, nameOf(context.schedule.card.target) + llvm::formatv(": '{0}' takes {1} bytes of shared memory as '{2}'", name,
-                                bytes, toString(type)));
+        location, nameOf(context.schedule.card.target) +
+                      llvm::formatv(": '{0}' takes {1} bytes of shared memory as '{2}'", name,
+                                    bytes, toString(type)));
     return shared;
   }
 
@@ -214,7 +214,8 @@ private:
         windows.push_back({array, box, shared, std::nullopt, stages.current});
     }
     region = redirect(region, array, reads, windows, [&](const ArrayRead &missed) {
-      context.diagnostics.explain(missed.element->location, nameOf(context.schedule.card.target) + ": '" + toString(missed.element) +
+      context.diagnostics.explain(missed.element->location, nameOf(context.schedule.card.target) +
+                                                                ": '" + toString(missed.element) +
                                                                 "' is not read from shared memory");
     });
   }

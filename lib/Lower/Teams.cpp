@@ -27,7 +27,8 @@ class TeamBuilder {
 public:
   TeamBuilder(const Band &axes, const schedule::Teams &plan, const VariantContext &context)
       : axes(axes), plan(plan), pointsTo(context.pointsTo), ids(context.ids),
- warpThreads(context.schedule.card.warpThreads), warpTeamsInBlock(context.schedule.card.warpsTogether(8)),
+        warpThreads(context.schedule.card.warpThreads),
+        warpTeamsInBlock(context.schedule.card.warpsTogether(8)),
         lanes(plan.layout == Layout::Warp ? warpThreads : fullBlockThreads / plan.columns),
         body(plan.layout == Layout::Whole ? Block{axes.front()} : loopOf(axes.back()).body),
         outer(freeVariables(body)) {}
@@ -277,11 +278,12 @@ private:
                       {assign(cell(parts, {divide(lane, lanesInWarp), column}), part)}));
     append(out,
            {barrier(), assign(part, analysis::identityOf(reduction.op, reduction.variable->type))});
-    out.push_back(repeat("round", llvm::divideCeilSigned(warps, lanesInWarp), ids, [&](const Expr &round) {
-      Expr warp = add(multiply(round, lanesInWarp), inWarp);
-      return guard(warps < lanesInWarp ? less(warp, constant(warps)) : constant(1),
-                   {accumulate(reduction, part, cell(parts, {warp, heldColumn}))});
-    }));
+    out.push_back(
+        repeat("round", llvm::divideCeilSigned(warps, lanesInWarp), ids, [&](const Expr &round) {
+          Expr warp = add(multiply(round, lanesInWarp), inWarp);
+          return guard(warps < lanesInWarp ? less(warp, constant(warps)) : constant(1),
+                       {accumulate(reduction, part, cell(parts, {warp, heldColumn}))});
+        }));
     out.push_back(combineInWarp(reduction, part));
   }
 

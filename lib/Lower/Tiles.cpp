@@ -83,7 +83,8 @@ private:
             const schedule::Card &card, bool isRows) const {
     if (plan.usesMatrixUnits)
       return {loop, cut.tile, cut.registers, isRows ? 1 : 2, isRows ? 8 : 4};
-    return {loop, cut.tile, cut.registers, contraction.lanes.width, isRows ? card.warpThreads / 8 : 8};
+    return {loop, cut.tile, cut.registers, contraction.lanes.width,
+            isRows ? card.warpThreads / 8 : 8};
   }
 
   void placeThreads() {

@@ -47,31 +47,34 @@ BuiltKernel buildKernel(const Band &axes, const schedule::Transposition &plan,
         declareShared(analysis::elementAt(load)->array->name + "_tile", type, kernel.body));
   }
 
-  kernel.body.push_back(overTile(plan.tile, lanes, context.ids, [&](const Expr &column, const Expr &row) {
-    Block block;
-    Substitution at;
-    at[rows.counter] = declareAs(rows.counter->name, heldWithin(rows, add(firstRow, row)), block);
-    at[columns.counter] =
-        declareAs(columns.counter->name, heldWithin(columns, add(firstColumn, column)), block);
-    for (auto [load, tile] : llvm::zip(loads, tiles))
-      block.push_back(assign(cell(tile, {column, row}), substitute(load, at), load->location));
-    return block;
-  }));
+  kernel.body.push_back(
+      overTile(plan.tile, lanes, context.ids, [&](const Expr &column, const Expr &row) {
+        Block block;
+        Substitution at;
+        at[rows.counter] =
+            declareAs(rows.counter->name, heldWithin(rows, add(firstRow, row)), block);
+        at[columns.counter] =
+            declareAs(columns.counter->name, heldWithin(columns, add(firstColumn, column)), block);
+        for (auto [load, tile] : llvm::zip(loads, tiles))
+          block.push_back(assign(cell(tile, {column, row}), substitute(load, at), load->location));
+        return block;
+      }));
   kernel.body.push_back(makeStmt(Barrier{}));
-  kernel.body.push_back(overTile(plan.tile, lanes, context.ids, [&](const Expr &row, const Expr &column) {
-    Block staged = rewriteExprs(body, [&](const Expr &expr) {
-      for (auto [load, tile] : llvm::zip(loads, tiles))
-        if (sameExpr(expr, load))
-          return cell(tile, {column, row});
-      return expr;
-    });
-    Block block{declare(rows.counter, add(firstRow, row)),
-                declare(columns.counter, add(firstColumn, column))};
-    append(block, guard(allOf({less(reference(rows.counter), rows.end),
-                               less(reference(columns.counter), columns.end)}),
-                        staged));
-    return block;
-  }));
+  kernel.body.push_back(
+      overTile(plan.tile, lanes, context.ids, [&](const Expr &row, const Expr &column) {
+        Block staged = rewriteExprs(body, [&](const Expr &expr) {
+          for (auto [load, tile] : llvm::zip(loads, tiles))
+            if (sameExpr(expr, load))
+              return cell(tile, {column, row});
+          return expr;
+        });
+        Block block{declare(rows.counter, add(firstRow, row)),
+                    declare(columns.counter, add(firstColumn, column))};
+        append(block, guard(allOf({less(reference(rows.counter), rows.end),
+                                   less(reference(columns.counter), columns.end)}),
+                            staged));
+        return block;
+      }));
   return kernel;
 }
 

@@ -10,7 +10,8 @@ namespace hmppc::lower {
 
 using namespace ir;
 
-Warp::Warp(BuiltKernel &kernel, const schedule::Card &card, LoopIds &ids) : threads(card.warpThreads), ids(ids) {
+Warp::Warp(BuiltKernel &kernel, const schedule::Card &card, LoopIds &ids)
+    : threads(card.warpThreads), ids(ids) {
   lane = declareAs("lane", remainder(threadAlong(0), threads), kernel.body);
   inBlock = divide(threadAlong(0), threads);
   inGrid = declareAs("warp", add(multiply(blockAlong(0), kernel.threads[0] / threads), inBlock),
@@ -56,7 +57,9 @@ Expr Warp::scanBlock(const Expr &sum, Block &out) const {
   Expr ofWarps = declareShared("of_warps", arrayOf(sum->type, {warpsInFullBlock()}), out);
   Expr lanesBefore = scan(sum, out);
   append(out, forFirstLane({assign(index(ofWarps, inBlock), sum)}));
-  append(out, {makeStmt(Barrier{}), assign(sum, simplify(select(standsForWarp(), index(ofWarps, lane), constant(0, sum->type))))});
+  append(out,
+         {makeStmt(Barrier{}), assign(sum, simplify(select(standsForWarp(), index(ofWarps, lane),
+                                                           constant(0, sum->type))))});
   Expr warpsBefore = scan(sum, out);
   return declareAs("threads_before", add(fromLane(warpsBefore, inBlock), lanesBefore), out);
 }
@@ -104,7 +107,8 @@ Tuple Warp::joinRange(const Summaries &summaries, const Tuple &arrays, const Exp
 
 BuiltKernel kernelOfWarps(const std::string &role, const Expr &count, const schedule::Card &card) {
   const int64_t warpsInBlock = card.warpsTogether(4);
-  return {role, {}, {warpsInBlock * card.warpThreads, 1, 1}, {divideRoundingUp(count, warpsInBlock)}};
+  return {
+      role, {}, {warpsInBlock * card.warpThreads, 1, 1}, {divideRoundingUp(count, warpsInBlock)}};
 }
 
 Expr declareMutable(const std::string &name, const Expr &value, Block &out) {

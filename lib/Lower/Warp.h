@@ -45,7 +45,8 @@ private:
 };
 
 /// A kernel with no body yet, and with at least so many warps.
-BuiltKernel kernelOfWarps(const std::string &role, const ir::Expr &count, const schedule::Card &card);
+BuiltKernel kernelOfWarps(const std::string &role, const ir::Expr &count,
+                          const schedule::Card &card);
 
 /// Unlike `declareAs`, always a variable.
 ir::Expr declareMutable(const std::string &name, const ir::Expr &value, ir::Block &out);

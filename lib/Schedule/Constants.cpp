@@ -39,7 +39,8 @@ class ConstantPlanner {
 public:
   ConstantPlanner(const Function &function, const std::vector<ParameterUse> &uses, Target target,
                   Diagnostics &diagnostics)
-      : function(function), uses(uses), target(target), diagnostics(diagnostics), pointsTo(function) {}
+      : function(function), uses(uses), target(target), diagnostics(diagnostics),
+        pointsTo(function) {}
 
   void place(const Expr &subject, const Location &location) {
     if (constantValue(subject) ||
@@ -92,8 +93,9 @@ private:
       plan.conditions.push_back(lessEqual(constant(0), bound(true)));
       plan.conditions.push_back(lessEqual(bound(false), constant(plan.bytes[array], longType())));
     }
-    diagnostics.explain(location, nameOf(target) + llvm::formatv(": '{0}' takes {1} bytes of constant memory",
-                                                array->name, bytes));
+    diagnostics.explain(location,
+                        nameOf(target) + llvm::formatv(": '{0}' takes {1} bytes of constant memory",
+                                                       array->name, bytes));
     return std::nullopt;
   }
 
@@ -114,13 +116,12 @@ Function ConstantPlan::appliedTo(Function function) const {
   return function;
 }
 
-ConstantPlan planConstants(const Function &function, const std::vector<ParameterUse> &uses, Target target,
-                           Diagnostics &diagnostics) {
+ConstantPlan planConstants(const Function &function, const std::vector<ParameterUse> &uses,
+                           Target target, Diagnostics &diagnostics) {
   ConstantPlanner planner(function, uses, target, diagnostics);
   walk(function.body, [&](const Stmt &stmt) {
     const auto *mark = stmt->as<Mark>();
-    if (mark && mark->kind == Mark::Kind::Constant &&
-        mark->onlyFor.value_or(target) == target)
+    if (mark && mark->kind == Mark::Kind::Constant && mark->onlyFor.value_or(target) == target)
       planner.place(mark->subject, stmt->location);
   });
   return planner.plan;

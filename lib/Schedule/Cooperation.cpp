@@ -318,10 +318,11 @@ private:
     bool areApart = sharedBytes <= mostBytesForCopies && areIndependent(axes);
     diagnostics.explain(
         nest.location,
-        nameOf(options.target) + llvm::formatv(": a block that is only partly full{0} runs as if there were no 'set', "
-                      "'grid shared' or 'grid barrier', in {1}",
-                      hasGates ? ", or whose threads would not all reach a barrier," : "",
-                      areApart ? "a thread for each iteration" : "one thread"));
+        nameOf(options.target) +
+            llvm::formatv(": a block that is only partly full{0} runs as if there were no 'set', "
+                          "'grid shared' or 'grid barrier', in {1}",
+                          hasGates ? ", or whose threads would not all reach a barrier," : "",
+                          areApart ? "a thread for each iteration" : "one thread"));
     return areApart ? Edge::Apart : Edge::OneThread;
   }
 

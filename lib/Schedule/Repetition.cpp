@@ -96,9 +96,10 @@ void planLoop(const Stmt &stmt, const analysis::Context &context, Draft &draft) 
   if (!card.hasGridBarriers)
     conditions.push_back(conjunction(fitsOneBlock));
   Expr wanted = add(convert(divide(most, constant(leastWorkPerBlock, most->type)), longType()), 1);
-  Persistence plan{stmt->location, *firstNest, conjunction(conditions),
-                   simplify(select(card.hasGridBarriers ? conjunction(fitsOneBlock) : constant(1), constant(1, longType()),
-                                   minimum(wanted, constant(card.multiprocessors))))};
+  Persistence plan{
+      stmt->location, *firstNest, conjunction(conditions),
+      simplify(select(card.hasGridBarriers ? conjunction(fitsOneBlock) : constant(1),
+                      constant(1, longType()), minimum(wanted, constant(card.multiprocessors))))};
   if (constantValue(plan.condition) == 0)
     return;
   std::string when = constantValue(plan.condition)

@@ -33,7 +33,8 @@ Expr overChoices(const Expr &value, ExprMapper map) {
 }
 
 Expr startOf(const Variable &object, const Type &unit) {
-  Expr place = object->type->isPointer() ? index(reference(object), constant(0)) : reference(object);
+  Expr place =
+      object->type->isPointer() ? index(reference(object), constant(0)) : reference(object);
   while (place->type->isArray())
     place = index(place, constant(0));
   return convert(object->type->isPointer() ? reference(object) : addressOf(place), pointerTo(unit));
@@ -56,7 +57,8 @@ public:
     const VariableSet addressed = analysis::addressedVariables(function.body);
     VariableSet kept;
     for (const Variable &variable : analysis::declaredVariables(function.body)) {
-      const bool leadsToPointers = variable->type->element && innermostElement(variable->type)->isPointer();
+      const bool leadsToPointers =
+          variable->type->element && innermostElement(variable->type)->isPointer();
       if (leadsToPointers || (variable->type->isPointer() && addressed.contains(variable)))
         kept.insert(variable);
     }
@@ -66,13 +68,15 @@ public:
         if (value && value->type->isPointer())
           walk(value, [&, pointer = variable](const Expr &part) {
             hasNulls |= part->type->isPointer() && isNull(part);
-            if (kept.contains(referencedVariable(part)) || (part->is<Call>() && part->type->isPointer()))
+            if (kept.contains(referencedVariable(part)) ||
+                (part->is<Call>() && part->type->isPointer()))
               kept.insert(pointer);
           });
       });
     walk(function.body, [&](const Stmt &stmt) {
       const auto *declaration = stmt->as<Declare>();
-      if (declaration && declaration->variable->type->isPointer() && !kept.contains(declaration->variable))
+      if (declaration && declaration->variable->type->isPointer() &&
+          !kept.contains(declaration->variable))
         describe(declaration->variable);
     });
   }
@@ -130,7 +134,8 @@ private:
         continue;
       const Expr address =
           convert(addressOf(index(startOf(object, own.unit), reference(own.offset))), type);
-      value = value ? select(equal(reference(own.object), numberOf(object)), address, value) : address;
+      value =
+          value ? select(equal(reference(own.object), numberOf(object)), address, value) : address;
     }
     return value ? value : constant(0, type);
   }
@@ -151,7 +156,8 @@ private:
         // No access goes through a null pointer.
         if (expr->is<Index>() && isNull(chosen))
           return nullptr;
-        return lifted(mapOperands(expr, [&](const Expr &operand) { return operand == choice ? chosen : operand; }));
+        return lifted(mapOperands(
+            expr, [&](const Expr &operand) { return operand == choice ? chosen : operand; }));
       });
     if (const auto *element = expr->as<Index>())
       return index(element->base, element->index, expr->location);
@@ -163,7 +169,8 @@ private:
     const Variable right = objectOf(operation->right);
     if (left && right && left != right)
       return constant(operation->op == BinaryOp::NotEqual, expr->type);
-    return operation->op == BinaryOp::Subtract ? difference(operation->left, operation->right) : expr;
+    return operation->op == BinaryOp::Subtract ? difference(operation->left, operation->right)
+                                               : expr;
   }
 
   Expr lower(const Expr &root) {
@@ -182,7 +189,8 @@ private:
     const Stmt moving = assign(reference(own.offset), offset, location);
     if (!own.object)
       return {moving};
-    const Expr number = overChoices(value, [&](const Expr &pointer) { return numberOf(objectOf(pointer)); });
+    const Expr number =
+        overChoices(value, [&](const Expr &pointer) { return numberOf(objectOf(pointer)); });
     return {assign(reference(own.nextObject), number, location), moving,
             assign(reference(own.object), reference(own.nextObject), location)};
   }
@@ -190,17 +198,19 @@ private:
   /// A branch for each place that the statement may store to.
   static Block withOnePlace(const Stmt &stmt) {
     const auto *store = stmt->as<Assign>();
-    const Expr subject = store ? store->place : stmt->is<Evaluate>() ? stmt->as<Evaluate>()->call : nullptr;
+    const Expr subject = store                  ? store->place
+                         : stmt->is<Evaluate>() ? stmt->as<Evaluate>()->call
+                                                : nullptr;
     const auto *choice = subject ? subject->as<Select>() : nullptr;
     if (!choice)
       return {stmt};
     auto decided = [&](bool holds) {
       return withOnePlace(rewriteExprs({stmt}, [&](const Expr &expr) {
-        const auto *other = expr->as<Select>();
-        if (!other || !sameExpr(other->condition, choice->condition))
-          return expr;
-        return holds ? other->whenTrue : other->whenFalse;
-      }).front());
+                            const auto *other = expr->as<Select>();
+                            if (!other || !sameExpr(other->condition, choice->condition))
+                              return expr;
+                            return holds ? other->whenTrue : other->whenFalse;
+                          }).front());
     };
     return guard(choice->condition, decided(true), decided(false));
   }
@@ -209,8 +219,9 @@ private:
     const auto [variable, value] = definitionIn(stmt);
     const auto found = parts.find(variable);
     if (found == parts.end())
-      return withOnePlace(mapBlocks(mapOperands(stmt, [&](const Expr &operand) { return lower(operand); }),
-                                    [&](const Block &inner) { return lower(inner); }));
+      return withOnePlace(
+          mapBlocks(mapOperands(stmt, [&](const Expr &operand) { return lower(operand); }),
+                    [&](const Block &inner) { return lower(inner); }));
     const Parts &own = found->second;
     Block out;
     for (const Variable &part : {own.offset, own.object, own.nextObject})

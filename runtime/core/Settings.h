@@ -30,7 +30,8 @@ struct Settings {
 
 const Settings &settings();
 
-inline constexpr hmpprt_target Targets[] = {HMPPRT_CUDA, HMPPRT_OPENCL, HMPPRT_HIP, HMPPRT_EMULATOR, HMPPRT_CPU};
+inline constexpr hmpprt_target Targets[] = {HMPPRT_CUDA, HMPPRT_OPENCL, HMPPRT_HIP, HMPPRT_EMULATOR,
+                                            HMPPRT_CPU};
 
 const char *nameOf(hmpprt_target target);
 

@@ -35,7 +35,8 @@ Module Card::load(const void *image, const char *options) {
     return found->second;
   InContext inside(context);
   Module module = nullptr;
-  const std::string code = options ? compileModule(static_cast<const char *>(image), options, capability()) : "";
+  const std::string code =
+      options ? compileModule(static_cast<const char *>(image), options, capability()) : "";
   driver().cuModuleLoadData(&module, options ? code.c_str() : image);
   return modules[image] = module;
 }

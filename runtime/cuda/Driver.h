@@ -33,7 +33,11 @@ constexpr unsigned EventUntimed = 2;
 /// Of page-locked memory: every card may use it.
 constexpr unsigned Portable = 1;
 
-enum class CardAttribute : unsigned { Multiprocessors = 16, CapabilityMajor = 75, CapabilityMinor = 76 };
+enum class CardAttribute : unsigned {
+  Multiprocessors = 16,
+  CapabilityMajor = 75,
+  CapabilityMinor = 76
+};
 enum class MemoryType : unsigned { Unknown = 0, Host = 1, Device = 2 };
 enum class Attribute : unsigned { MemoryType = 2, RangeStart = 11, RangeBytes = 12 };
 

@@ -25,7 +25,8 @@ struct Nvrtc {
   /// `part` is `ProgramLog`, `CUBIN` or `PTX`.
   std::string get(Program program, const char *part) const {
     std::size_t bytes = 0;
-    ToolkitFunction<Program, std::size_t *>(library, text("nvrtcGet", part, "Size"))(program, &bytes);
+    ToolkitFunction<Program, std::size_t *>(library, text("nvrtcGet", part, "Size"))(program,
+                                                                                     &bytes);
     std::string contents(bytes, '\0');
     ToolkitFunction<Program, char *>(library, text("nvrtcGet", part))(program, contents.data());
     return contents;
@@ -58,7 +59,8 @@ std::string compileWith(const Nvrtc &nvrtc, const char *source, const std::strin
   try {
     nvrtc.compile(program, static_cast<int>(arguments.size()), arguments.data());
   } catch (const DeviceError &) {
-    throw DeviceError(text("its kernels do not build: ", reasonIn(nvrtc.get(program, "ProgramLog"))));
+    throw DeviceError(
+        text("its kernels do not build: ", reasonIn(nvrtc.get(program, "ProgramLog"))));
   }
   return nvrtc.get(program, part);
 }

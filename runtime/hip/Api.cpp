@@ -6,9 +6,8 @@ namespace hmpprt::hip {
 namespace {
 
 Api load() {
-  const DriverLibrary library("HIP runtime",
-                              {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
-                               "/opt/rocm/lib/libamdhip64.so"});
+  const DriverLibrary library("HIP runtime", {"libamdhip64.so.7", "libamdhip64.so.6",
+                                              "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"});
   Api result;
 #define HMPPRT_RESOLVE(name, ...) library.resolve(#name, result.name.unchecked);
   HMPPRT_HIP_FUNCTIONS(HMPPRT_RESOLVE)

@@ -16,7 +16,8 @@ using namespace hip;
 
 class HipDevice final : public Device, private Pool::Source {
 public:
-  HipDevice(int ordinal, Size memoryBytes) : Device(HMPPRT_HIP, ordinal), pool(*this, memoryBytes) {}
+  HipDevice(int ordinal, Size memoryBytes)
+      : Device(HMPPRT_HIP, ordinal), pool(*this, memoryBytes) {}
 
   Memory allocate(Size bytes, const char *name) override { return pool.allocate(bytes, name); }
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-// The little of OpenCL 1.2 that the runtime uses, so that it builds with no headers. A test compares
-// it with CL/cl.h.
+// The little of OpenCL 1.2 that the runtime uses, so that it builds with no headers. A test
+// compares it with CL/cl.h.
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 struct _cl_command_queue;
@@ -107,6 +107,7 @@ HMPPRT_OPENCL_CONSTANTS(HMPPRT_DEFINE)
   X(Status, clEnqueueMarkerWithWaitList, CommandQueue, HMPPRT_EVENTS)                              \
   X(Status, clEnqueueBarrierWithWaitList, CommandQueue, HMPPRT_EVENTS)                             \
   X(Status, clGetEventProfilingInfo, EventId, HMPPRT_ANSWER)                                       \
+  X(Status, clWaitForEvents, Count, const EventId *)                                               \
   X(Status, clReleaseEvent, EventId)                                                               \
   X(Status, clFlush, CommandQueue)                                                                 \
   X(Status, clFinish, CommandQueue)
@@ -164,7 +165,8 @@ struct Releaser {
   void operator()(Mem buffer) const { release(&Api::clReleaseMemObject, buffer); }
   void operator()(Program program) const { release(&Api::clReleaseProgram, program); }
 
-  template <class Function, class Object> static void release(Function Api::*function, Object object) {
+  template <class Function, class Object>
+  static void release(Function Api::*function, Object object) {
     (api().*function).unchecked(object);
   }
 };

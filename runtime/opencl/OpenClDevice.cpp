@@ -80,8 +80,11 @@ public:
     api().clFinish(commands.get());
     std::vector<Interval> times;
     for (const auto &launch : launches) {
+      // NVIDIA's driver may finish a queue before its events have their times.
+      EventId event = launch.first.get();
+      api().clWaitForEvents(1U, &event);
       auto timeOf = [&](Query moment) {
-        return ask<Time>(api().clGetEventProfilingInfo, launch.first.get(), moment);
+        return ask<Time>(api().clGetEventProfilingInfo, event, moment);
       };
       const Time shift = launch.second - timeOf(TimeQueued);
       times.push_back({timeOf(TimeStarted) + shift, timeOf(TimeEnded) + shift});
@@ -106,17 +109,29 @@ private:
             const Layout &layout) {
     complete([&](const Buffers::Turn &turn) {
       const Buffers::Place place = turn.find(device);
+      auto moveRun = [&](Size offset) {
+        whole(commands.get(), place.buffer, 0U, place.offset + offset, layout.runBytes,
+              host + offset, 0U, nullptr, nullptr);
+      };
       if (layout.isContiguous())
-        return whole(commands.get(), place.buffer, 0U, place.offset, layout.runBytes, host, 0U,
-                     nullptr, nullptr);
-      const auto [rows, pitch] = layout.repeats.front();
-      const std::array<Size, 3> region = {layout.runBytes, rows, 1};
-      const std::array<Size, 3> hostOrigin = {};
-      for (const Size offset : layout.sheetOffsets()) {
+        return moveRun(0);
+      const Size rows = layout.repeats.front().count;
+      const Size pitch = layout.repeats.front().stride;
+      auto moveColumns = [&](Size offset, Size width) {
         const Size start = place.offset + offset;
         const std::array<Size, 3> origin = {start % pitch, start / pitch, 0};
+        const std::array<Size, 3> hostOrigin = {};
+        const std::array<Size, 3> region = {width, rows - 1, 1};
         rectangle(commands.get(), place.buffer, 0U, origin.data(), hostOrigin.data(), region.data(),
                   pitch, Size{0}, pitch, Size{0}, host + offset, 0U, nullptr, nullptr);
+      };
+      // NVIDIA's driver takes only a rectangle within whole rows, counted from the buffer's start.
+      for (const Size offset : layout.sheetOffsets()) {
+        const Size inRow = std::min(layout.runBytes, pitch - (place.offset + offset) % pitch);
+        moveColumns(offset, inRow);
+        if (inRow < layout.runBytes)
+          moveColumns(offset + inRow, layout.runBytes - inRow);
+        moveRun(offset + (rows - 1) * pitch);
       }
     });
   }

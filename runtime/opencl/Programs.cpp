@@ -11,7 +11,8 @@ namespace {
 std::string binaryOf(Program program) {
   std::string code(ask<Size>(api().clGetProgramInfo, program, ProgramBinarySizes), '\0');
   char *room = code.data();
-  api().clGetProgramInfo(program, ProgramBinaries, sizeof room, static_cast<void *>(&room), nullptr);
+  api().clGetProgramInfo(program, ProgramBinaries, sizeof room, static_cast<void *>(&room),
+                         nullptr);
   return code;
 }
 
@@ -26,8 +27,9 @@ void Programs::load(const hmpprt_version &version) {
     checkArithmetic(version.options);
     const auto *source = static_cast<const char *>(version.module);
     // PoCL 3.1 makes wrong code of barriers in branches once it has optimised them.
-    const bool mayBeMiscompiled = fact<std::string>(DeviceVersion).find("PoCL") != std::string::npos &&
-                                  std::strstr(source, "barrier(");
+    const bool mayBeMiscompiled =
+        fact<std::string>(DeviceVersion).find("PoCL") != std::string::npos &&
+        std::strstr(source, "barrier(");
     program = build(source, text(version.options, mayBeMiscompiled ? " -cl-opt-disable " : " ",
                                  settings().openClOptions));
   }

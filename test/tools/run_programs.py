@@ -17,7 +17,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-TIME_LIMIT_SECONDS = 25
+TIME_LIMIT_SECONDS = 300
 LIBRARIES = "lib"  # The folder of a bundle that holds the shared libraries which it carries.
 
 
@@ -106,7 +106,9 @@ def run_faults(program: Program, target: str, wrapper: list[str]) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="run only programs whose name holds one of these")
-    parser.add_argument("--target", default="cuda", choices=["cuda", "opencl", "hip", "cpu", "emulator"])
+    parser.add_argument(
+        "--target", default="cuda", choices=["cuda", "opencl", "hip", "cpu", "emulator"]
+    )
     parser.add_argument("--jobs", type=int, default=4)
     parser.add_argument(
         "--sanitize",

@@ -10,9 +10,9 @@
 namespace hmppc::driver {
 
 struct PipelineOptions {
-  bool automatic = true;       ///< False under `--no-auto`.
-  bool mayReorderTerms = true; ///< False under `--fp=strict`.
-  bool isFast = false;         ///< Under `--fp=fast`.
+  bool automatic = true;             ///< False under `--no-auto`.
+  bool mayReorderTerms = true;       ///< False under `--fp=strict`.
+  bool isFast = false;               ///< Under `--fp=fast`.
   std::vector<schedule::Card> cards; ///< One for each kind of GPU to compile for.
   bool printSchedule = false;
   std::vector<std::string> dumpAfter;

@@ -22,7 +22,7 @@ struct Unit {
   std::string symbol;     ///< A C name that no other unit of the program has.
   std::vector<CodeletCode> codelets;
   std::vector<std::string> nativeHeaders; ///< Absolute paths of the user's device functions.
-  Target emulated = Target::Cuda; ///< Whose kernels the emulator runs: CUDA's or HIP's.
+  Target emulated = Target::Cuda;         ///< Whose kernels the emulator runs: CUDA's or HIP's.
   int64_t emulatedWarpThreads = 32;
   bool mayFuseProducts = true;
   /// For each target whose source is built when the program runs, its compiler's options.

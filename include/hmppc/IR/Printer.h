@@ -67,7 +67,9 @@ protected:
   virtual Phrase shuffle(const Shuffle &exchange);
   virtual Phrase bufferBytes(const BufferBytes &bytes);
   virtual Phrase floatingLiteral(double value, const Type &type);
-  virtual Phrase recordLiteral(const Type &type, const Phrase &braces) { return cast(type, braces); }
+  virtual Phrase recordLiteral(const Type &type, const Phrase &braces) {
+    return cast(type, braces);
+  }
   /// In a dialect with address spaces, the qualifier of what `pointer` leads to, and a space.
   virtual std::string spaceOf(const Expr & /*pointer*/) { return ""; }
   virtual Phrase nullPointer(const Expr &null) { return cast(null->type, {"0"}); }

@@ -18,7 +18,7 @@ struct ConstantPlan {
 };
 
 /// Checks the `constantmemory` directives of an inlined function, and warns of those it refuses.
-ConstantPlan planConstants(const ir::Function &function, const std::vector<ir::ParameterUse> &uses, Target target,
-                           Diagnostics &diagnostics);
+ConstantPlan planConstants(const ir::Function &function, const std::vector<ir::ParameterUse> &uses,
+                           Target target, Diagnostics &diagnostics);
 
 } // namespace hmppc::schedule

@@ -151,8 +151,9 @@ int cuDeviceTotalMem_v2(size_t *bytes, int card) {
 int cuDeviceGetAttribute(int *value, int attribute, int card) {
   (void)card;
   MAY_FAIL();
-  assert(attribute == 16);
-  *value = MULTIPROCESSORS;
+  /* The other two are the compute capability, 9.0. */
+  assert(attribute == 16 || attribute == 75 || attribute == 76);
+  *value = attribute == 16 ? MULTIPROCESSORS : attribute == 75 ? 9 : 0;
   return 0;
 }
 
