@@ -174,6 +174,19 @@ private:
     return {recordName(type->record) + braces.text};
   }
 
+  /// NVRTC passes over the attribute that packs, and its layouts must be the host's.
+  void printRecord(const std::shared_ptr<const Record> &record) override {
+    if (!unit.runTimeOptions.contains(dialect))
+      return SourcePrinter::printRecord(record);
+    if (record->isPacked)
+      out.verbatim("#pragma pack(push, 1)");
+    SourcePrinter::printRecord(record);
+    if (record->isPacked)
+      out.verbatim("#pragma pack(pop)");
+    out.line("static_assert(sizeof(" + declarator(recordType(record)) +
+             ") == " + std::to_string(record->bytes) + ");");
+  }
+
   const char *compilerPreamble() const {
     if (dialect == Target::Hip)
       return hipPreamble;

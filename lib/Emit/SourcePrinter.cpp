@@ -137,12 +137,13 @@ void SourcePrinter::printRecord(const std::shared_ptr<const Record> &record) {
     padTo(record->bytes);
   out.outdent();
   out.line(record->isPacked ? "} __attribute__((packed));" : "};");
-  out.blankLine();
 }
 
 std::string SourcePrinter::supportCode() {
-  for (const std::shared_ptr<const Record> &record : records)
+  for (const std::shared_ptr<const Record> &record : records) {
     printRecord(record);
+    out.blankLine();
+  }
   for (const Operation &operation : operations) {
     const Type &type = operation.type;
     const char *value = operation.op == BinaryOp::Min   ? "a < b ? a : b"

@@ -39,6 +39,7 @@ protected:
   /// The records and the functions like `min` that the code printed so far needs.
   std::string supportCode();
 
+  virtual void printRecord(const std::shared_ptr<const ir::Record> &record);
   virtual void printHelper(const ir::Function &helper, const std::string &name) {
     printFunction(helper, helperPrefix, name);
   }
@@ -70,8 +71,6 @@ private:
     ir::Type type;
     std::string name;
   };
-
-  void printRecord(const std::shared_ptr<const ir::Record> &record);
 
   std::string helperPrefix;
   std::map<std::shared_ptr<const ir::Function>, std::string> helperNames;
