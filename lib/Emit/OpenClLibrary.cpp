@@ -13,7 +13,7 @@ namespace {
 
 /// {0} is the name, and {1} the type.
 constexpr const char *roundedProduct = R"(static {1} {0}({1} left, {1} right) {{
-  // No compiler fuses this with a sum.
+  // Rounded by itself, apart from any sum.
   return fma(left, right, ({1})-0.0f);
 }
 )";

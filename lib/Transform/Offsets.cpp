@@ -93,6 +93,8 @@ public:
     return out;
   }
 
+  bool hasLostTrack = false; ///< Of the object that some pointer is set to.
+
 private:
   struct Parts {
     VariableSet objects;
@@ -183,6 +185,7 @@ private:
   Block setting(const Parts &own, const Expr &value, const Location &location) {
     const Expr offset = overChoices(value, [&](const Expr &pointer) {
       const Variable object = objectOf(pointer);
+      hasLostTrack |= !object && !isNull(pointer);
       return object ? difference(convert(pointer, pointerTo(own.unit)), startOf(object, own.unit))
                     : constant(0, longType());
     });
@@ -242,9 +245,10 @@ private:
 } // namespace
 
 void pointersAsOffsets(Function &function) {
-  const Block body = OffsetMaker(function).lower(function.body);
+  OffsetMaker maker(function);
+  const Block body = maker.lower(function.body);
+  bool isSound = !maker.hasLostTrack;
   // A loop's advance holds no branches.
-  bool isSound = true;
   walk(body, [&](const Stmt &stmt) {
     isSound &= !stmt->is<While>() || !contains<If>(stmt->as<While>()->advance);
   });

@@ -82,13 +82,13 @@ def main() -> int:
     options = parser.parse_args()
     if min(options.jobs, options.batch) < 1:
         parser.error("--jobs and --batch must be at least 1")
-    for program in [options.hmppc, *["nvcc"] * bool(options.bundle, options.dialect)]:
+    for program in [options.hmppc, *["nvcc"] * bool(options.bundle)]:
         if not shutil.which(program):
             parser.error(f"cannot find {program}")
 
     work = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
-    tools = Tools(options.hmppc, work, options.sanitize, options.bundle)
+    tools = Tools(options.hmppc, work, options.sanitize, options.bundle, options.dialect)
     journal = work / "results.jsonl"
     results = earlier_results(journal)
     seeds = sorted({seed for seeds in options.seeds for seed in seeds})
