@@ -48,11 +48,13 @@ void HostPrinter::printDescriptor(const std::string &variable, const std::string
   const std::string file = escaped(location.isKnown() ? *location.file : unit.sourceName);
   const std::vector<std::string> extents = {
       std::to_string(blockShape[0]), std::to_string(blockShape[1]), std::to_string(blockShape[2])};
-  std::vector<std::string> fields = {
-      "\"" + name + "\"", "{\"" + file + "\", " + std::to_string(location.line) + "}",
-      "{" + llvm::join(extents, ", ") + "}", isCooperative ? "1" : "0", std::to_string(constants)};
-  if (!parameterBytes.empty())
-    fields.push_back(parameterBytes);
+  const std::vector<std::string> fields = {"\"" + name + "\"",
+                                           "{\"" + file + "\", " + std::to_string(location.line) +
+                                               "}",
+                                           "{" + llvm::join(extents, ", ") + "}",
+                                           isCooperative ? "1" : "0",
+                                           std::to_string(constants),
+                                           parameterBytes.empty() ? "0" : parameterBytes};
   out.line("static const hmpprt_kernel " + variable + " = {" + commaSeparated(fields) + "};");
 }
 

@@ -10,6 +10,8 @@
 namespace hmppc::emit {
 namespace {
 
+constexpr size_t versionFields = 5;
+
 using Declarations = llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
 
 std::vector<std::string> fieldsOf(const Unit &unit, const CodeletCode &codelet, Target target,
@@ -43,9 +45,11 @@ std::string versionTables(const Unit &unit) {
   for (const CodeletCode &codelet : unit.codelets) {
     const std::string versions = codelet.symbol + "_versions";
     tables.line("static const hmpprt_version " + versions + "[] = {");
-    for (const Target target : codelet.targets)
-      tables.line("    {" + ir::commaSeparated(fieldsOf(unit, codelet, target, declarations)) +
-                  "},");
+    for (const Target target : codelet.targets) {
+      std::vector<std::string> fields = fieldsOf(unit, codelet, target, declarations);
+      fields.resize(versionFields, "0");
+      tables.line("    {" + ir::commaSeparated(fields) + "},");
+    }
     tables.line("};");
     tables.blankLine();
     tables.line(hidden);

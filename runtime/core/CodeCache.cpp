@@ -72,7 +72,9 @@ std::string reasonIn(const std::string &messages) {
   constexpr std::string_view OwnError = "the device has no ";
   std::size_t start = messages.find(OwnError);
   if (start == std::string::npos)
-    start = messages.rfind('\n', messages.find("error")) + 1;
+    start = messages.find("error");
+  if (start == std::string::npos)
+    start = 0;
   return messages.substr(start, messages.find('\n', start) - start);
 }
 

@@ -151,9 +151,8 @@ int cuDeviceTotalMem_v2(size_t *bytes, int card) {
 int cuDeviceGetAttribute(int *value, int attribute, int card) {
   (void)card;
   MAY_FAIL();
-  /* The other two are the compute capability, 9.0. */
-  assert(attribute == 16 || attribute == 75 || attribute == 76);
-  *value = attribute == 16 ? MULTIPROCESSORS : attribute == 75 ? 9 : 0;
+  assert(attribute == 16);
+  *value = MULTIPROCESSORS;
   return 0;
 }
 
