@@ -17,7 +17,7 @@ using Declarations = llvm::SetVector<std::string, std::vector<std::string>, std:
 std::vector<std::string> fieldsOf(const Unit &unit, const CodeletCode &codelet, Target target,
                                   Declarations &declarations) {
   auto declared = [&](const std::string &type, const std::string &name, const char *suffix = "") {
-    declarations.insert("extern " + type + " " + name + suffix + " " + hidden + ";");
+    declarations.insert(std::string(hidden) + "\nextern " + type + " " + name + suffix + ";");
     return name;
   };
   std::vector<std::string> fields = {
