@@ -1,5 +1,5 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
-find_library(HMPPC_BOOST_CONTEXT_ARCHIVE libboost_context.a REQUIRED)
+find_library(HMPPC_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
 
 # The libraries go into users' programs and shared objects, whatever our own build type is.
 function(hmppc_add_runtime_library name)
@@ -13,15 +13,29 @@ function(hmppc_add_runtime_library name)
 endfunction()
 
 hmppc_add_runtime_library(hmpprt core/*.cpp cpu/*.cpp cuda/*.cpp emulator/*.cpp hip/*.cpp opencl/*.cpp
-                          link/*.cpp)
+                          porting/*.cpp link/*.cpp)
 target_compile_options(hmpprt PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/link/Entries.h)
 set_source_files_properties(link/Forward.cpp PROPERTIES COMPILE_DEFINITIONS HMPPRT_FORWARDS)
+find_path(HMPPC_NVTX_HEADERS nvtx3/nvToolsExt.h HINTS ENV CUDA_HOME ENV CONDA_PREFIX /usr/local/cuda
+          PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+if(HMPPC_NVTX_HEADERS)
+  set_source_files_properties(core/Ranges.cpp PROPERTIES COMPILE_DEFINITIONS HMPPRT_HAS_NVTX
+                              COMPILE_OPTIONS "-idirafter;${HMPPC_NVTX_HEADERS}")
+endif()
 hmppc_add_runtime_library(hmppemu emulator/kernels/*.cpp)
 target_link_libraries(hmppemu PRIVATE hmpprt Boost::headers)
 # AddressSanitizer cannot follow its fibers from one thread to the next.
 target_compile_options(hmppemu PRIVATE -fno-sanitize=address)
 
-configure_file(${HMPPC_BOOST_CONTEXT_ARCHIVE} ${PROJECT_BINARY_DIR}/lib/libboost_context.a COPYONLY)
+# Under a name of our own, so that an installed copy hides no other Boost.
+set(fibers ${PROJECT_BINARY_DIR}/lib/libhmppfibers.a)
+if(HMPPC_BOOST_CONTEXT MATCHES "[.]a$")
+  configure_file(${HMPPC_BOOST_CONTEXT} ${fibers} COPYONLY)
+else()
+  # conda-forge has only the shared library. A linker takes a script in place of an archive.
+  file(CONFIGURE OUTPUT ${fibers} CONTENT "INPUT(AS_NEEDED(\"${HMPPC_BOOST_CONTEXT}\"))
+")
+endif()
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/include/hmpp/*.h)
 foreach(header IN LISTS headers)

@@ -72,6 +72,10 @@ if probe.returncode == 0:
 if config.has_flang and shutil.which("gfortran"):
     config.available_features.add("fortran")
 
+if not config.nvtx_headers.endswith("NOTFOUND"):
+    config.available_features.add("nvtx")
+    config.substitutions.append(("%nvtx-headers", shlex.quote(config.nvtx_headers)))
+
 if shutil.which("mpicc") and shutil.which("mpirun"):
     config.available_features.add("mpi")
 # Open MPI, on this machine alone, however few its cores, and as root if that is who runs the tests.

@@ -17,9 +17,14 @@ int hmpprt_open_libraries(hmpprt_run *run, int libraries);
 
 enum hmpprt_call_place {
   HMPPRT_NOWHERE, /* After a failure. */
-  HMPPRT_ON_HOST, /* The device's memory is the host's, and all earlier kernels have run. */
+  HMPPRT_ON_HOST, /* The device's memory, or a copy, is the host's, and all earlier kernels have
+                     run. */
   HMPPRT_ON_CARD
 };
+
+/* For a device that has no libraries: the same place in a copy that the host can reach. The copy
+   goes back before the device next works. */
+void *hmpprt_on_host(hmpprt_run *run, const void *address, int is_written);
 
 /* These stand around each call. A native function on a card starts when the queued kernels have
    ended, and later ones wait for all that it has queued. Its value goes to `result`. */

@@ -53,6 +53,15 @@ enum HMPPRT_WIDE hmpprt_target {
   HMPPRT_HIP
 };
 
+/* An entry under other choices than the planner's. */
+typedef struct hmpprt_alternative {
+  hmpprt_entry *entry;
+  const char *choices; /* As a schedule file has them. */
+  int nest;            /* Of one that is to be timed: the only nest that it changes. */
+  const char *card;    /* Of one that has won: where, */
+  int size_class;      /* and for calls that touch from 4 to this power of bytes. */
+} hmpprt_alternative;
+
 typedef struct hmpprt_version {
   enum hmpprt_target target;
   hmpprt_entry *entry;
@@ -63,12 +72,37 @@ typedef struct hmpprt_version {
   const hmpprt_kernel *const *kernels;
   /* Null unless the module is a source; else its compiler's options, with spaces between. */
   const char *options;
+  const hmpprt_alternative *alternatives; /* Null, or a list that ends in a null entry. */
 } hmpprt_version;
+
+/* A union counts as one unsigned number. */
+enum HMPPRT_WIDE hmpprt_kind { HMPPRT_UNSIGNED, HMPPRT_SIGNED, HMPPRT_FLOATING, HMPPRT_RECORD };
+
+/* A value, or `count` of them in a row, within a record. */
+typedef struct hmpprt_field {
+  const char *name;
+  enum hmpprt_kind kind;
+  long first_bit;
+  long bits; /* Of each. */
+  long count;
+  const struct hmpprt_field *members; /* Null, or a list that ends in a null name. */
+} hmpprt_field;
+
+/* What a parameter's values are, and where to look if they are wrong. Each list is null, or ends in
+   a null file. */
+typedef struct hmpprt_data {
+  hmpprt_field element;
+  const hmpprt_position *stores;
+  const hmpprt_position *trusted_directives;
+} hmpprt_data;
 
 /* The versions of one codelet, in the order to try them. */
 typedef struct hmpprt_code {
   int version_count;
   const hmpprt_version *versions;
+  const hmpprt_data *data; /* Of each parameter, and then of the result. */
+  const char *name;        /* In a schedule file, */
+  const char *digest;      /* where this tells whether the codelet has changed. */
 } hmpprt_code;
 
 /* Queues a kernel; arguments[i] points to its parameter i. Nothing runs if an extent is not

@@ -46,6 +46,31 @@ std::vector<int> contiguity(const Stmt &loop, const Context &context) {
   return scores;
 }
 
+std::optional<StridedAccess> findStridedAccess(const Stmt &loop, const Variable &counter,
+                                               const Context &context) {
+  constexpr int64_t shortestWalk = 32;
+  constexpr int64_t fewestRepeats = int64_t{1} << 15;
+  std::optional<StridedAccess> found;
+  size_t deepest = 0;
+  const AccessList list = collectAccesses({loop}, context);
+  for (const Access &access : list.accesses) {
+    double repeats = 1;
+    for (const For *around : access.loops)
+      repeats *= constantTripCount(*around).value_or(fewestRepeats);
+    if (access.loops.size() <= deepest || repeats < fewestRepeats ||
+        contiguityOf(access, counter) >= 0)
+      continue;
+    for (const For *other : access.loops) {
+      if (access.position.offset.coefficientOf(other->counter) != Polynomial(1) ||
+          constantTripCount(*other).value_or(shortestWalk) < shortestWalk)
+        continue;
+      found = {access.place, other->counter};
+      deepest = access.loops.size();
+    }
+  }
+  return found;
+}
+
 std::vector<Polynomial> rowLengths(const std::vector<Polynomial> &subscripts,
                                    const std::vector<Variable> &counters) {
   auto magnitude = [](const Polynomial &length) {

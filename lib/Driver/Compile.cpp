@@ -2,6 +2,7 @@
 
 #include "Export.h"
 #include "Recipe.h"
+#include "Spills.h"
 #include "Targets.h"
 
 #include <llvm/ADT/SmallString.h>
@@ -38,14 +39,18 @@ Words auxiliaryNameFlags(const std::string &finalOutput, const CompilerFacts *fa
 }
 
 bool runInFolder(const std::vector<Words> &commands, const std::string &folder,
-                 const emit::Unit &unit, Session &session) {
+                 Translation &translation, Session &session) {
+  const emit::Unit &unit = translation.unit;
   for (const Words &words : commands) {
-    if (session.system.run({.words = words, .folder = folder}) == 0)
+    const bool buildsKernels = words.front() == "nvcc" && llvm::is_contained(words, "-fatbin");
+    const int status = buildsKernels ? runNvcc(words, folder, translation, session)
+                                     : session.system.run({.words = words, .folder = folder});
+    if (status == 0)
       continue;
     session.diagnostics.error({}, path::filename(words.front()) +
                                       " failed on the code generated for '" + unit.sourceName +
                                       "'");
-    if (words.front() == "nvcc" && !emit::hostSourceEnding(unit).empty())
+    if (buildsKernels && !emit::hostSourceEnding(unit).empty())
       session.diagnostics.note(
           {}, "the device functions of 'native' come from the headers that --native=FILE names");
     if (session.options.emitFolder.empty())
@@ -101,7 +106,7 @@ bool addNativeHeaders(const std::string &file, Session &session) {
 
 } // namespace
 
-std::optional<std::string> compile(Translation translation, const std::string &finalOutput,
+std::optional<std::string> compile(Translation &translation, const std::string &finalOutput,
                                    Session &session) {
   const std::string &source = translation.unit.sourceName;
   const std::string &emitFolder = session.options.emitFolder;
@@ -140,7 +145,8 @@ std::optional<std::string> compile(Translation translation, const std::string &f
                                          "'; --emit=DIR keeps the code of its codelets");
     return hostOutput;
   }
-  if (!runInFolder(recipe.commands, folder, translation.unit, session))
+  if (!runInFolder(recipe.commands, folder, translation, session) ||
+      session.diagnostics.hasErrors())
     return std::nullopt;
   return folder + "/" + recipe.object;
 }

@@ -8,7 +8,7 @@ namespace hmppc::driver {
 /// or the assembly (an empty path under `-fsyntax-only`), or nothing after an error.
 ///
 /// Files that stand beside an object, such as coverage notes, are named after `finalOutput`.
-std::optional<std::string> compile(Translation translation, const std::string &finalOutput,
+std::optional<std::string> compile(Translation &translation, const std::string &finalOutput,
                                    Session &session);
 
 /// Writes the dependency file of a source, if the command line asks for one.

@@ -12,6 +12,7 @@ struct Source {
   const CompilerFacts *facts = nullptr; ///< Of C or C++, in the file's language.
   const FortranInput *fortran = nullptr;
   std::string language; ///< For `-x`; empty if the name tells.
+  std::string standIn;  ///< If set, a file whose text Clang reads in its place.
 
   /// What makes the compiler read it.
   Words asInput() const { return language.empty() ? Words{path} : Words{"-x", language, path}; }

@@ -2,6 +2,9 @@
 
 #include "Compile.h"
 #include "Recipe.h"
+#include "Reporter.h"
+#include "ScheduleFile.h"
+#include "Suggest.h"
 #include "Workspace.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -29,6 +32,8 @@ DiagnosticOptions diagnosticOptions(const Options &options, const CompilerLine &
       result.color = false;
   }
   result.color |= options.color;
+  result.printsParseableFixes = line.has("-fdiagnostics-parseable-fixits");
+  result.keepsRemarks = !options.reportFile.empty();
   return result;
 }
 
@@ -40,10 +45,11 @@ bool isInput(const Argument &argument) {
 /// rest as it was written.
 class Build {
 public:
-  explicit Build(Session &session) : session(session), line(session.line) {}
+  explicit Build(Session &session) : session(session), line(session.line), reporter(session) {}
 
   int run() {
-    if (line.stage != Stage::Preprocess && !buildInputs())
+    if (line.stage != Stage::Preprocess &&
+        !(readSchedule() && reporter.begin() && buildInputs() && reporter.finish()))
       return 1;
     if (line.stage != Stage::Link && !products.empty() && !inputsRemain())
       return 0;
@@ -56,6 +62,13 @@ public:
   }
 
 private:
+  bool readSchedule() {
+    const std::string &path = session.options.scheduleFile;
+    if (const auto text = path.empty() ? std::nullopt : session.system.read(path))
+      session.winners = parseScheduleFile(path, *text, session.diagnostics);
+    return !session.diagnostics.hasErrors();
+  }
+
   bool buildInputs() {
     return llvm::all_of(llvm::make_filter_range(line.arguments, isInput),
                         [&](const Argument &input) { return buildInput(input); });
@@ -85,11 +98,12 @@ private:
     if (!checkOutput(input, output))
       return false;
     makeStemUnique(translation->unit.stem);
-    std::optional<std::string> product = compile(std::move(*translation), output, session);
+    std::optional<std::string> product = compile(*translation, output, session);
     if (!product || !writeDependencies(*source, session) ||
         (fortran && !recordModules(*fortran, session)))
       return false;
     products[&input] = *product;
+    reporter.add(*translation);
     bool isFinal = line.stage == Stage::Object || line.stage == Stage::Assembly;
     return !isFinal || session.system.copy(*product, output);
   }
@@ -171,6 +185,7 @@ private:
 
   Session &session;
   const CompilerLine &line;
+  Reporter reporter;
   std::map<const Argument *, std::string> products;          ///< What we made of each input.
   std::vector<std::pair<Source, FortranInput>> plainFortran; ///< Whose modules have no record yet.
   std::set<std::string> stems;
@@ -202,7 +217,7 @@ int run(const std::string &executable, const std::vector<std::string> &arguments
   return withWorkspace(diagnostics, [&](const std::string &workspace) {
     System system(workspace, options->verbose, diagnostics);
     Session session(*options, line, installation.str(), system, diagnostics);
-    return Build(session).run();
+    return options->suggests ? suggest(session) : Build(session).run();
   });
 }
 

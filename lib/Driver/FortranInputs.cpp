@@ -134,6 +134,8 @@ Words fortranHostCommand(const std::string &path, const fortran::SourceText &tex
                          Session &session) {
   Words words = Words{session.options.compiler, "-I" + folderOf(path)} + session.compileFlags();
   std::erase(words, "-cpp");
+  // Under this option, gfortran takes a file's second line for a line marker too.
+  std::erase(words, "-fpreprocessed");
   // What we add is Fortran 2018.
   if (session.line.hasPrefix("-std=f"))
     words += {"-std=gnu"};

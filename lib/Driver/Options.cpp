@@ -81,8 +81,8 @@ Error addDumps(Options &options, StringRef value) {
   return Error::success();
 }
 
-Error setEmitFolder(Options &options, StringRef value) {
-  options.emitFolder = value;
+template <std::string Options::*path> Error setPath(Options &options, StringRef value) {
+  options.*path = value;
   return Error::success();
 }
 
@@ -111,6 +111,11 @@ Error printSchedule(Options &options, StringRef /*value*/) {
   return Error::success();
 }
 
+Error buildCandidates(Options &options, StringRef /*value*/) {
+  options.pipeline.buildsCandidates = true;
+  return Error::success();
+}
+
 struct OptionSpec {
   StringRef name;
   StringRef valueName; ///< Empty if it takes no value.
@@ -119,11 +124,22 @@ struct OptionSpec {
 };
 
 constexpr OptionSpec optionSpecs[] = {
-    {"--target", "LIST", "Build for cuda, cpu or emulator, whatever target= says", setTargets},
+    {"--target", "LIST", "Override target=: cuda, opencl, hip, cpu or emulator", setTargets},
     {"--gpu-arch", "LIST", "Cards to build for, as in sm_90,gfx90a (default: the local card)",
      setArchitectures},
-    {"--emit", "DIR", "Keep the generated sources, with a script that builds them", setEmitFolder},
+    {"--emit", "DIR", "Keep the generated sources, with a script that builds them",
+     setPath<&Options::emitFolder>},
     {"--explain", "", "Say what was done with each loop, and why", setFlag<&Options::explain>},
+    {"--suggest", "", "Build nothing, but say which directives to add",
+     setFlag<&Options::suggests>},
+    {"--apply", "", "With --suggest: write them into the files",
+     setFlag<&Options::appliesSuggestions>},
+    {"--report", "FILE", "Write a page that shows each kernel beside its source",
+     setPath<&Options::reportFile>},
+    {"--profile", "FILE", "With --report: add the times of this HMPP_PROFILE",
+     setPath<&Options::profileFile>},
+    {"--tune", "", "Build variants for HMPP_TUNE=FILE to time", buildCandidates},
+    {"--schedule", "FILE", "Build with the variants that won", setPath<&Options::scheduleFile>},
     {"--no-auto", "", "Do only what the directives ask", turnOffPlanner},
     {"--fp", "MODE", "Floating point: strict, default or fast", setFloatingPoint},
     {"--default-io", "IO", "For arrays with no io=: in, or auto (what the body does)",
@@ -141,8 +157,6 @@ constexpr OptionSpec optionSpecs[] = {
     {"--version", "", "Print the version", setFlag<&Options::showVersion>},
 };
 
-constexpr StringRef plannedOptions[] = {"--schedule", "--tune", "--report", "--suggest"};
-
 constexpr StringRef launchers[] = {"ccache", "sccache", "distcc", "icecc"};
 
 /// Applies the option that `rest` starts with, if it is ours, and steps over it.
@@ -150,8 +164,6 @@ llvm::Expected<bool> takeOption(Options &options, llvm::ArrayRef<std::string> &r
   StringRef word = rest.front();
   StringRef name = word.split('=').first;
   StringRef value = word.split('=').second;
-  if (llvm::is_contained(plannedOptions, name))
-    return llvm::createStringError("'" + name + "' is not implemented yet");
   const auto *spec = llvm::find_if(optionSpecs, [&](auto &spec) { return spec.name == name; });
   if (spec == std::end(optionSpecs))
     return false;
@@ -244,6 +256,25 @@ llvm::Expected<Words> expandResponseFiles(const Words &arguments) {
   return Words(expanded.begin(), expanded.end());
 }
 
+llvm::Expected<Options> combine(llvm::Expected<Options> options) {
+  if (!options)
+    return options;
+  // Advice rests on what the planner would do for a GPU.
+  if (options->suggests) {
+    options->targets = {Target::Cuda};
+    options->pipeline = {};
+    options->codeletsAreOff = options->codeletsAreRequired = false;
+  }
+  if (options->appliesSuggestions && !options->suggests)
+    return llvm::createStringError("'--apply' needs '--suggest'");
+  if (!options->profileFile.empty() && options->reportFile.empty())
+    return llvm::createStringError("'--profile' needs '--report=FILE'");
+  if (options->pipeline.buildsCandidates && !options->scheduleFile.empty())
+    return llvm::createStringError("'--tune' starts from the planner's choices, so it takes no "
+                                   "'--schedule'");
+  return options;
+}
+
 } // namespace
 
 llvm::Expected<Options> parseOptions(const Words &arguments) {
@@ -254,12 +285,12 @@ llvm::Expected<Options> parseOptions(const Words &arguments) {
   if (!options)
     return options.takeError();
   if (*options)
-    return std::move(**options);
-  return parseWithoutCompiler(*words);
+    return combine(std::move(**options));
+  return combine(parseWithoutCompiler(*words));
 }
 
 void printHelp(llvm::raw_ostream &out) {
-  out << "Compiles C with HMPP directives for GPUs and multicore CPUs.\n\n"
+  out << "Compiles C, C++ and Fortran with HMPP directives for GPUs and multicore CPUs.\n\n"
          "Usage: hmppc [options] COMPILER [its arguments]\n"
          "       hmppc [options] [arguments of cc]\n\n"
          "Options:\n";
@@ -268,7 +299,8 @@ void printHelp(llvm::raw_ostream &out) {
     out << llvm::formatv("  {0,-22}{1}\n", form, spec.help);
   }
   out << "\nA LIST has commas between its items.\n"
-      << "Passes: " << llvm::join(passNames(), ", ") << ".\n";
+      << "Passes: " << llvm::join(passNames(), ", ") << ".\n"
+      << "'man hmppc' lists the variables that built programs read, such as HMPP_CHECK.\n";
 }
 
 void printVersion(llvm::raw_ostream &out) {

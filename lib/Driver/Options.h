@@ -17,10 +17,15 @@ struct Options {
   Words nvccOptions;
   Words nativeHeaders; ///< Absolute paths.
   std::string emitFolder;
+  std::string scheduleFile;
+  std::string reportFile;
+  std::string profileFile;
   FloatingPoint floatingPoint = FloatingPoint::Default;
   frontend::Defaults defaults;
   PipelineOptions pipeline;
   bool explain = false;
+  bool suggests = false;
+  bool appliesSuggestions = false;
   bool codeletsAreRequired = false;
   bool codeletsAreOff = false;
   bool color = false;

@@ -1,8 +1,10 @@
 #include "hmppc/Driver/Pipeline.h"
 
+#include "Alternatives.h"
 #include "hmppc/Analysis/Cooperation.h"
 #include "hmppc/Analysis/Effects.h"
 #include "hmppc/Analysis/ParameterUses.h"
+#include "hmppc/Analysis/Provenance.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/CallTree.h"
 #include "hmppc/IR/External.h"
@@ -19,6 +21,8 @@
 #include "hmppc/Transform/Offsets.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 
 namespace hmppc::driver {
 
@@ -70,8 +74,9 @@ bool isSerialThroughout(const Function &gpuEntry) {
 
 class Pipeline {
 public:
-  Pipeline(const PipelineOptions &options, Diagnostics &diagnostics, llvm::raw_ostream &listing)
-      : options(options), diagnostics(diagnostics), listing(listing) {}
+  Pipeline(const PipelineOptions &options, Diagnostics &diagnostics, llvm::raw_ostream &listing,
+           schedule::Choices choices = {})
+      : options(options), diagnostics(diagnostics), listing(listing), choices(std::move(choices)) {}
 
   Function inlineInto(Function function) const {
     finish("import", function);
@@ -105,7 +110,7 @@ public:
 
   /// The entry function for `target`. If its schedule rests on assumptions, it tests them and keeps
   /// a version that needs none.
-  Function compile(Function function, Target target) const {
+  Function compile(Function function, Target target) {
     if (target != Target::Cpu)
       transform::measureArrays(function);
     schedule::ScheduledCode code =
@@ -117,10 +122,30 @@ public:
     return entry;
   }
 
+  std::variant<Function, Refusal> compileForCard(const Function &inlined,
+                                                 const Function &normalised,
+                                                 const schedule::Card &card,
+                                                 std::vector<ParameterUse> &uses) {
+    Function entry = contains<Set, Mark>(inlined.body)
+                         ? compileWithBlockDirectives(inlined, card.target, uses)
+                         : compile(normalised, card.target);
+    if (auto refusal = emit::findMissingFunction(entry, card.target))
+      return *refusal;
+    if (card.hasFlatAddresses || !emit::findFlatPointer(entry))
+      return entry;
+    entry = compileWithOffsets(inlined, card.target);
+    if (auto refusal = emit::findFlatPointer(entry))
+      return *refusal;
+    return entry;
+  }
+
+  std::map<Target, schedule::ScheduledCode> schedules;
+
+private:
   /// The GPU's entry for a codelet with directives that stand among its statements. Where they rest
   /// on conditions, a version without them serves otherwise.
   Function compileWithBlockDirectives(const Function &inlined, Target target,
-                                      std::vector<ParameterUse> &uses) const {
+                                      std::vector<ParameterUse> &uses) {
     Function plain = normalise(transform::sequentialMeaning(inlined));
     Function asked = plain;
     bool cooperates = transform::asksForCooperation(inlined.body, target);
@@ -153,7 +178,7 @@ public:
   }
 
   /// For a codelet whose pointers the target cannot express.
-  Function compileWithOffsets(const Function &inlined, Target target) const {
+  Function compileWithOffsets(const Function &inlined, Target target) {
     diagnostics.explain(inlined.location,
                         nameOf(target) +
                             ": that plan has pointers which this target cannot express, "
@@ -163,9 +188,8 @@ public:
     return compile(normalise(function), target);
   }
 
-private:
   std::optional<Function> compileCooperation(Function function, const Function &plain,
-                                             Target target, std::vector<Expr> &conditions) const {
+                                             Target target, std::vector<Expr> &conditions) {
     std::set<LoopId> independent = analysis::independentLoops(plain, options.mayReorderTerms);
     transform::claimParallel(function, independent, options.mayReorderTerms);
     schedule::SchedulerOptions forGpu = schedulerOptions(target, {});
@@ -182,7 +206,8 @@ private:
   }
 
   Function lowerEntry(const Function &function, const schedule::ScheduledCode &code,
-                      Target target) const {
+                      Target target) {
+    schedules.insert_or_assign(target, code);
     Function entry = function;
     entry.body = code.body;
     finish("schedule", entry, target);
@@ -199,7 +224,8 @@ private:
             trust,
             options.mayReorderTerms,
             card == options.cards.end() ? schedule::Card() : *card,
-            options.isFast};
+            options.isFast,
+            trust.inParameters ? choices : schedule::Choices()};
   }
 
   void addSafeVersion(Function &entry, Function function, const schedule::ScheduledCode &fast,
@@ -256,7 +282,15 @@ private:
   const PipelineOptions &options;
   Diagnostics &diagnostics;
   llvm::raw_ostream &listing;
+  schedule::Choices choices;
 };
+
+/// Of all that decides which nests a codelet has, but for its place in its file.
+std::string digestOf(const Function &normalised, const PipelineOptions &options) {
+  const std::string text = toString(normalised) + (options.automatic ? "" : "--no-auto") +
+                           (options.mayReorderTerms ? "" : "--fp=strict");
+  return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true, /*Width=*/16);
+}
 
 } // namespace
 
@@ -280,19 +314,33 @@ std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet,
   CompiledCodelet compiled{.uses = analysis::parameterUses(function)};
   if (auto refusal = options.cards.empty() ? std::nullopt : findUnfitHelper(calls))
     return *refusal;
+  emit::CodeletCode &code = compiled.code;
+  code.digest = digestOf(function, options);
+  code.provenance = analysis::provenanceOf(function, options.mayReorderTerms);
   for (const schedule::Card &card : options.cards) {
-    Function &entry = compiled.gpuEntries[card.target];
-    entry = contains<Set, Mark>(inlined.body)
-                ? pipeline.compileWithBlockDirectives(inlined, card.target, compiled.uses)
-                : pipeline.compile(function, card.target);
-    if (card.target == Target::OpenCl && emit::findObstacleToOpenCl(entry))
-      entry = pipeline.compileWithOffsets(inlined, card.target);
+    auto entry = pipeline.compileForCard(inlined, function, card, compiled.uses);
+    if (const auto *refusal = std::get_if<Refusal>(&entry)) {
+      compiled.unfitDialects.emplace(card.target, *refusal);
+      continue;
+    }
+    auto compileWith = [&](const schedule::Choices &choices) {
+      Diagnostics muted(llvm::nulls(), {});
+      std::vector<ParameterUse> uses = compiled.uses;
+      return Pipeline(options, muted, llvm::nulls(), choices)
+          .compileForCard(inlined, function, card, uses);
+    };
+    const Function &planned = code.gpuEntries[card.target] = std::get<Function>(entry);
+    code.alternatives[card.target] =
+        options.buildsCandidates
+            ? compileCandidates(planned, pipeline.schedules.at(card.target).schedule, compileWith)
+            : compileWinners(planned, options.winners, code.digest, card.target, compileWith,
+                             diagnostics);
   }
-  compiled.prefersCpu =
-      options.automatic && !options.cards.empty() &&
-      llvm::all_of(llvm::make_second_range(compiled.gpuEntries), isSerialThroughout);
-  compiled.cpuEntry = pipeline.compile(function, Target::Cpu);
-  for (auto [parameter, use] : llvm::zip(compiled.cpuEntry.parameters, compiled.uses)) {
+  compiled.schedules = pipeline.schedules;
+  compiled.prefersCpu = options.automatic && !code.gpuEntries.empty() &&
+                        llvm::all_of(llvm::make_second_range(code.gpuEntries), isSerialThroughout);
+  code.cpuEntry = pipeline.compile(function, Target::Cpu);
+  for (auto [parameter, use] : llvm::zip(code.cpuEntry.parameters, compiled.uses)) {
     parameter.isRestrict = parameter.variable->type->isPointer();
     parameter.isReadOnly = parameter.isRestrict && !use.isWritten;
   }

@@ -147,7 +147,7 @@ Recipe recipeFor(const Translation &translation, const Words &debugFlags, Sessio
 
 Words runtimeLinkFlags(Session &session) {
   Words words;
-  for (StringRef archive : {"libhmppemu.a", "libhmpprt.a", "libboost_context.a"})
+  for (StringRef archive : {"libhmppemu.a", "libhmpprt.a", "libhmppfibers.a"})
     words.push_back((session.runtimeLibraries() + "/" + archive).str());
   if (session.line.has("-nostdlib") || session.line.has("-nodefaultlibs"))
     return words;

@@ -35,6 +35,12 @@ public:
   const CompilerLine &line;
   System &system;
   Diagnostics &diagnostics;
+  std::vector<ScheduleEntry> winners; ///< Of `--schedule`.
+
+  /// The same, but for where its messages go.
+  Session reportingTo(Diagnostics &other) const {
+    return {options, line, installation, system, other};
+  }
 
   std::string runtimeHeaders() const { return installation + "/include"; }
   std::string runtimeLibraries() const { return installation + "/lib"; }

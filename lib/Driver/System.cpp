@@ -30,10 +30,10 @@ int System::run(const Command &command) {
   return execute(command, "", "");
 }
 
-Captured System::capture(const Words &words) {
+Captured System::capture(const Words &words, const std::string &folder) {
   std::string output = temporary("output");
   std::string errors = temporary("errors");
-  Captured captured = {.status = execute({.words = words}, output, errors)};
+  Captured captured = {.status = execute({.words = words, .folder = folder}, output, errors)};
   if (fs::exists(errors)) {
     captured.output = read(output).value_or("");
     captured.errors = read(errors).value_or("");

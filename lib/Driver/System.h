@@ -26,7 +26,7 @@ public:
 
   /// Returns the exit status.
   int run(const Command &command);
-  Captured capture(const Words &words);
+  Captured capture(const Words &words, const std::string &folder = "");
 
   /// A path in the workspace that is not in use.
   std::string temporary(llvm::StringRef name);

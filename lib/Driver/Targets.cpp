@@ -1,9 +1,5 @@
 #include "Targets.h"
 
-#include "hmppc/IR/CallTree.h"
-#include "hmppc/IR/External.h"
-#include "hmppc/IR/Walk.h"
-
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Program.h>
 
@@ -69,20 +65,6 @@ std::string openClOptions(FloatingPoint mode) {
                                      : "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt";
 }
 
-/// The libraries and the native functions that codelets may call are CUDA's.
-std::optional<Refusal> findExternalCall(const ir::Function &entry) {
-  ir::Block code = entry.body;
-  ir::walk(entry.body, [&](const ir::Stmt &stmt) {
-    if (const auto *launch = stmt->as<ir::Launch>())
-      llvm::append_range(code, launch->kernel->body);
-  });
-  for (const ir::Expr &call : ir::firstCalls(code))
-    if (ir::externalOf(call))
-      return Refusal{call->location,
-                     "'" + call->as<ir::Call>()->callee->name + "' is bound to a function of CUDA"};
-  return std::nullopt;
-}
-
 void removeTarget(emit::Unit &unit, Target target) {
   for (emit::CodeletCode &codelet : unit.codelets) {
     std::erase(codelet.targets, target);
@@ -134,19 +116,6 @@ std::vector<schedule::Card> cardsFor(const std::vector<Target> &targets, const e
       cards.back().hasGridBarriers = false;
   }
   return cards;
-}
-
-std::map<Target, Refusal> findUnfitDialects(const std::map<Target, ir::Function> &entries) {
-  std::map<Target, Refusal> refusals;
-  for (const auto &[dialect, entry] : entries) {
-    std::optional<Refusal> refusal =
-        dialect == Target::Cuda ? std::nullopt : findExternalCall(entry);
-    if (!refusal && dialect == Target::OpenCl)
-      refusal = emit::findObstacleToOpenCl(entry);
-    if (refusal)
-      refusals.emplace(dialect, *refusal);
-  }
-  return refusals;
 }
 
 void dropUnbuildableTargets(emit::Unit &unit, Session &session) {

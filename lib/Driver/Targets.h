@@ -16,8 +16,6 @@ void describeTargets(emit::Unit &unit, Session &session);
 std::vector<schedule::Card> cardsFor(const std::vector<Target> &targets, const emit::Unit &unit,
                                      Session &session);
 
-std::map<Target, Refusal> findUnfitDialects(const std::map<Target, ir::Function> &entries);
-
 /// Takes out the targets that this machine has no compiler for, with a warning.
 void dropUnbuildableTargets(emit::Unit &unit, Session &session);
 

@@ -16,9 +16,10 @@ std::string subjectOf(const frontend::Codelet &codelet) {
   return codelet.label.empty() ? "the " + kind : kind + " '" + codelet.label + "'";
 }
 
-void reportRefusal(const frontend::Codelet &codelet, const Refusal &refusal, Session &session) {
-  std::string subject = subjectOf(codelet);
-  const Location &location = refusal.location.isKnown() ? refusal.location : codelet.location;
+void reportRefusal(Account &account, const Refusal &refusal, Session &session) {
+  const std::string &subject = account.subject;
+  const Location &location = refusal.location.isKnown() ? refusal.location : account.location;
+  account.refusal = {location, refusal.reason};
   if (session.options.codeletsAreRequired)
     session.diagnostics.error(location, subject + " cannot be offloaded: " + refusal.reason +
                                             " [--codelet-required]");
@@ -27,25 +28,40 @@ void reportRefusal(const frontend::Codelet &codelet, const Refusal &refusal, Ses
                              subject + " stays on the host: " + refusal.reason);
 }
 
-PipelineOptions pipelineOptions(const Session &session, std::vector<schedule::Card> cards) {
+/// How a schedule file names the next codelet of `unit`, whose function may have several.
+std::string scheduleNameFor(const ir::Function &function, const emit::Unit &unit) {
+  const std::string name = unit.stem + ":" + function.name;
+  const auto namesakes = llvm::count_if(unit.codelets, [&](const emit::CodeletCode &earlier) {
+    return earlier.cpuEntry.name == function.name;
+  });
+  return namesakes == 0 ? name : name + ":" + std::to_string(namesakes + 1);
+}
+
+PipelineOptions pipelineOptions(const std::string &name, const std::vector<Target> &targets,
+                                const emit::Unit &unit, Session &session) {
   PipelineOptions options = session.options.pipeline;
+  for (ScheduleEntry winner : session.winners) {
+    if (winner.codelet != name || !llvm::is_contained(targets, winner.target))
+      continue;
+    winner.target = unit.dialectOf(winner.target);
+    options.winners.push_back(std::move(winner));
+  }
   options.mayReorderTerms = session.options.floatingPoint != FloatingPoint::Strict;
   options.isFast = session.options.floatingPoint == FloatingPoint::Fast;
-  options.cards = std::move(cards);
+  options.cards = cardsFor(targets, unit, session);
   return options;
 }
 
 /// Takes out the targets that cannot run the codelet, and says why.
-void dropUnfitTargets(const frontend::Codelet &codelet, CompiledCodelet &compiled,
+void dropUnfitTargets(const frontend::Codelet &codelet, const CompiledCodelet &compiled,
                       std::vector<Target> &targets, const emit::Unit &unit, Session &session) {
-  for (auto &[dialect, refusal] : findUnfitDialects(compiled.gpuEntries)) {
-    compiled.gpuEntries.erase(dialect);
+  for (const auto &[dialect, refusal] : compiled.unfitDialects) {
     std::erase_if(targets,
                   [&, unfit = dialect](Target target) { return unit.dialectOf(target) == unfit; });
     const std::string message =
         subjectOf(codelet) + " has no version for " + nameOf(dialect).str() + ": " + refusal.reason;
     const Location &location = refusal.location.isKnown() ? refusal.location : codelet.location;
-    if (session.options.codeletsAreRequired && compiled.gpuEntries.empty())
+    if (session.options.codeletsAreRequired && compiled.code.gpuEntries.empty())
       session.diagnostics.error(location, message + " [--codelet-required]");
     else
       session.diagnostics.warn(Warning::HostOnly, location, message);
@@ -69,7 +85,7 @@ std::optional<Refusal> findComparedParameters(llvm::ArrayRef<ir::ParameterUse> u
 
 /// False if the codelet stays on the host, because nothing can tell the size of an array.
 bool checkSizes(const frontend::Codelet &codelet, llvm::ArrayRef<ir::ParameterUse> uses,
-                Session &session) {
+                Account &account, Session &session) {
   const frontend::UnsizedArray *worst = nullptr;
   for (const frontend::UnsizedArray &array : codelet.unsized)
     if (!uses[array.parameter].footprint &&
@@ -77,7 +93,7 @@ bool checkSizes(const frontend::Codelet &codelet, llvm::ArrayRef<ir::ParameterUs
       worst = &array;
   if (!worst)
     return true;
-  reportRefusal(codelet, worst->refusal, session);
+  reportRefusal(account, worst->refusal, session);
   if (const Location &subscript = uses[worst->parameter].unboundedAt; subscript.isKnown())
     session.diagnostics.note(subscript, "no bound can be worked out for this subscript");
   return worst->mayBeSizedElsewhere;
@@ -93,41 +109,45 @@ void warnOfPromotions(const frontend::Codelet &codelet, Diagnostics &diagnostics
 
 /// Compiles a codelet and adds it to the unit, unless it stays on the host.
 frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit &unit,
-                                    Session &session) {
+                                    Account &account, Session &session) {
   if (session.options.codeletsAreOff)
     return {};
   if (const auto *refusal = std::get_if<Refusal>(&codelet.body)) {
-    reportRefusal(codelet, *refusal, session);
+    reportRefusal(account, *refusal, session);
     return {};
   }
   std::vector<Target> targets = targetsFor(codelet.targets, session);
-  std::variant<CompiledCodelet, Refusal> result =
-      compileCodelet(std::get<ir::Function>(codelet.body),
-                     pipelineOptions(session, cardsFor(targets, unit, session)),
-                     session.diagnostics, llvm::outs());
+  const auto &function = std::get<ir::Function>(codelet.body);
+  const std::string name = scheduleNameFor(function, unit);
+  std::variant<CompiledCodelet, Refusal> result = compileCodelet(
+      function, pipelineOptions(name, targets, unit, session), session.diagnostics, llvm::outs());
   if (const auto *refusal = std::get_if<Refusal>(&result)) {
-    reportRefusal(codelet, *refusal, session);
+    reportRefusal(account, *refusal, session);
     return {};
   }
   auto &compiled = std::get<CompiledCodelet>(result);
   if (std::optional<Refusal> refusal = findComparedParameters(compiled.uses)) {
-    reportRefusal(codelet, *refusal, session);
+    reportRefusal(account, *refusal, session);
     return {};
   }
-  if (!checkSizes(codelet, compiled.uses, session))
+  if (!checkSizes(codelet, compiled.uses, account, session))
     return {};
   dropUnfitTargets(codelet, compiled, targets, unit, session);
-  if (!compiled.gpuEntries.empty() && !compiled.prefersCpu)
+  if (!compiled.code.gpuEntries.empty() && !compiled.prefersCpu)
     warnOfPromotions(codelet, session.diagnostics);
   if (compiled.prefersCpu && !codelet.sharesBuffers) {
     std::rotate(targets.begin(), targets.end() - 1, targets.end());
     session.diagnostics.explain(codelet.location, "no loop of this codelet is parallel, so it runs "
                                                   "on the CPU unless HMPP_TARGET names a device");
   }
-  std::string symbol = unit.symbol + "_" + std::to_string(unit.codelets.size());
-  unit.codelets.push_back(
-      {symbol, std::move(targets), std::move(compiled.cpuEntry), std::move(compiled.gpuEntries)});
-  return {symbol, std::move(compiled.uses)};
+  emit::CodeletCode &code = compiled.code;
+  code.symbol = unit.symbol + "_" + std::to_string(unit.codelets.size());
+  code.name = name;
+  code.targets = std::move(targets);
+  account.symbol = code.symbol;
+  account.schedules = std::move(compiled.schedules);
+  unit.codelets.push_back(std::move(code));
+  return {account.symbol, std::move(compiled.uses)};
 }
 
 bool asksForCompensation(const frontend::Codelet &codelet) {
@@ -186,8 +206,11 @@ std::unique_ptr<frontend::TranslationUnit> parse(const Source &source, Session &
   }
   if (!checkLayoutOptions(source, session))
     return nullptr;
-  std::unique_ptr<frontend::TranslationUnit> parsed = frontend::parseC(
-      source.path, clangArguments(*source.facts, session), defaults, session.diagnostics);
+  Words arguments = clangArguments(*source.facts, session);
+  if (!source.standIn.empty())
+    arguments += {"-Xclang", "-remap-file", "-Xclang", source.path + ";" + source.standIn};
+  std::unique_ptr<frontend::TranslationUnit> parsed =
+      frontend::parseC(source.path, arguments, defaults, session.diagnostics);
   return !parsed || (parsed->isSuspect() && !checkPlainCode(source, session)) ? nullptr
                                                                               : std::move(parsed);
 }
@@ -216,8 +239,14 @@ std::optional<Translation> translate(const Source &source, Session &session) {
   describeTargets(translation.unit, session);
   translation.hasCompensatedSums = llvm::any_of(parsed->codelets(), asksForCompensation);
   std::vector<frontend::CodeletOutcome> outcomes;
-  for (const frontend::Codelet &codelet : parsed->codelets())
-    outcomes.push_back(addCodelet(codelet, translation.unit, session));
+  // What has been said so far is of no codelet in particular.
+  session.diagnostics.takeRemarks();
+  for (const frontend::Codelet &codelet : parsed->codelets()) {
+    Account account{codelet.label, subjectOf(codelet), codelet.location};
+    outcomes.push_back(addCodelet(codelet, translation.unit, account, session));
+    account.remarks = session.diagnostics.takeRemarks();
+    translation.accounts.push_back(std::move(account));
+  }
   if (session.diagnostics.hasErrors())
     return std::nullopt;
   translation.host = parsed->rewriteHost(outcomes);

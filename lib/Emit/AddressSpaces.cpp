@@ -31,12 +31,6 @@ std::string qualifierOf(Space space) {
   return names[static_cast<size_t>(space)];
 }
 
-bool holdsPointers(Type type) {
-  while (type->isArray())
-    type = type->element;
-  return type->isPointer();
-}
-
 Space AddressSpaces::of(const Expr &pointer, const Facts &known,
                         llvm::function_ref<Space(const Call &)> ofCall) const {
   if (!holdsPointers(pointer->type))

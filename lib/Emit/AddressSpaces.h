@@ -49,6 +49,4 @@ private:
   std::vector<std::shared_ptr<const ir::Function>> kernels;
 };
 
-bool holdsPointers(ir::Type type);
-
 } // namespace hmppc::emit

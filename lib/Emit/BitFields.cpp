@@ -31,24 +31,6 @@ uint64_t alignmentOf(const Type &type) {
   return alignment;
 }
 
-/// The bit at which each field starts, by the rules of System V.
-std::vector<uint64_t> startsOf(const Record &record) {
-  std::vector<uint64_t> starts;
-  uint64_t end = 0;
-  for (const auto &[position, field] : llvm::enumerate(record.fields)) {
-    const uint64_t unit = 8 * alignmentOf(field.type);
-    const uint64_t width = field.bitWidth ? *field.bitWidth : 8 * *constantBytes(field.type);
-    uint64_t start = llvm::alignTo(end, record.isPacked && width > 0 ? 8 : unit);
-    if (field.bitWidth && width > 0 && (record.isPacked || end % unit + width <= unit))
-      start = end;
-    if (!record.offsets.empty() && !field.bitWidth)
-      start = 8 * record.offsets[position];
-    starts.push_back(record.isUnion ? 0 : start);
-    end = start + width;
-  }
-  return starts;
-}
-
 /// The bits of a field that lie in one byte.
 struct Piece {
   int64_t byte;
@@ -116,6 +98,23 @@ const Field *bitFieldOf(const Expr &place) {
 }
 
 } // namespace
+
+std::vector<uint64_t> startsOf(const Record &record) {
+  std::vector<uint64_t> starts;
+  uint64_t end = 0;
+  for (const auto &[position, field] : llvm::enumerate(record.fields)) {
+    const uint64_t unit = 8 * alignmentOf(field.type);
+    const uint64_t width = field.bitWidth ? *field.bitWidth : 8 * *constantBytes(field.type);
+    uint64_t start = llvm::alignTo(end, record.isPacked && width > 0 ? 8 : unit);
+    if (field.bitWidth && width > 0 && (record.isPacked || end % unit + width <= unit))
+      start = end;
+    if (!record.offsets.empty() && !field.bitWidth)
+      start = 8 * record.offsets[position];
+    starts.push_back(record.isUnion ? 0 : start);
+    end = start + width;
+  }
+  return starts;
+}
 
 PlainRecords::Replacement &
 PlainRecords::replacementOf(const std::shared_ptr<const Record> &record) {

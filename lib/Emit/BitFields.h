@@ -6,6 +6,9 @@
 
 namespace hmppc::emit {
 
+/// The bit at which each field starts, by the rules of System V.
+std::vector<uint64_t> startsOf(const ir::Record &record);
+
 /// For OpenCL C, which has no bit-fields. A record that has them, or has gaps, becomes one of the
 /// same layout with arrays of bytes in their place.
 ///

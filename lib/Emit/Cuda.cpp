@@ -219,13 +219,6 @@ private:
              (declare.value ? " = " + assigned(declare.value) : "") + ";");
   }
 
-  void printFor(const For &loop, const Location &) override {
-    if (loop.unrollHint > 0)
-      printLoop(loop, "unroll " + std::to_string(loop.unrollHint));
-    else
-      printLoop(loop, loop.mode == LoopMode::Unrolled ? "unroll" : "");
-  }
-
   void printExtension(const Stmt &stmt) override {
     if (const auto *barrier = stmt->as<Barrier>())
       printBarrier(*barrier);

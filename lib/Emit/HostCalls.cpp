@@ -64,6 +64,8 @@ void HostPrinter::printExternal(const Function &callee, const std::string &name)
   out.line("static void " + call(name, parameters).text + " {");
   out.indent();
   printDescriptor("hmpp_site", legalName(callee.name), callee.location, {1, 1, 1});
+  if (callsOnCopies)
+    printHostCopies(callee, form);
   const std::string begin =
       call("hmpprt_begin_call", {run, "&hmpp_site", libraryOf(external)}).text;
   if (external.isNative()) {
@@ -77,6 +79,17 @@ void HostPrinter::printExternal(const Function &callee, const std::string &name)
   }
   out.outdent();
   out.line("}");
+}
+
+void HostPrinter::printHostCopies(const Function &callee, const ExternalForm &form) {
+  std::vector<std::string> names = form.values;
+  // The runtime stores the value of a native function.
+  if (form.storesResult && !callee.external->isNative())
+    names.emplace_back("hmpp_result");
+  for (auto [parameter, name] : llvm::zip(callee.parameters, names))
+    if (parameter.variable->type->isPointer())
+      out.line(name + " = " +
+               call("hmpprt_on_host", {run, name, parameter.isReadOnly ? "0" : "1"}).text + ";");
 }
 
 void HostPrinter::printNativeCall(const Function &callee, const ExternalForm &form,

@@ -78,12 +78,6 @@ std::string HostPrinter::finish(llvm::StringRef contents) {
   return text + supportCode() + code;
 }
 
-std::string HostPrinter::operationName(const std::string &operation, const Type &type) {
-  std::string name = operation + "_" + declarator(type);
-  llvm::replace(name, ' ', '_');
-  return claimGlobalName(name);
-}
-
 Phrase HostPrinter::mathCall(const MathCall &math, const Type &result) {
   std::vector<std::string> values;
   std::vector<std::string> types;

@@ -25,7 +25,6 @@ protected:
   /// All that has been printed, under what it needs.
   std::string finish(llvm::StringRef contents);
 
-  std::string operationName(const std::string &operation, const ir::Type &type) override;
   ir::Phrase mathCall(const ir::MathCall &call, const ir::Type &result) override;
   ir::Phrase bufferBytes(const ir::BufferBytes &bytes) override;
   void printDeclare(const ir::Declare &declare) override;
@@ -34,11 +33,13 @@ protected:
                                      const std::vector<ir::Expr> &values) override;
   void printExternal(const ir::Function &callee, const std::string &name) override;
 
-  bool mayRunOnCard = false; ///< The entry being printed is a CUDA version too.
+  bool mayRunOnCard = false;  ///< The entry being printed is a CUDA version too.
+  bool callsOnCopies = false; ///< The host's libraries get copies of the device's memory.
 
 private:
   // HostCalls.cpp. `begin` is the call of `hmpprt_begin_call`.
   void printLibraryCheck(const ir::Block &entry);
+  void printHostCopies(const ir::Function &callee, const ExternalForm &form);
   void printNativeCall(const ir::Function &callee, const ExternalForm &form,
                        const std::string &begin);
   void printBlasCall(const ir::Function &callee, const ExternalForm &form,

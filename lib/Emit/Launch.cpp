@@ -16,7 +16,9 @@ namespace {
 class LaunchPrinter : public HostPrinter {
 public:
   LaunchPrinter(const Unit &unit, Target dialect)
-      : HostPrinter(unit, ""), dialect(dialect), kernels(kernelsOf(unit, dialect)) {}
+      : HostPrinter(unit, ""), dialect(dialect), kernels(kernelsOf(unit, dialect)) {
+    callsOnCopies = dialect != Target::Cuda;
+  }
 
   std::string source() {
     for (const NamedKernel &kernel : kernels)
@@ -87,10 +89,11 @@ private:
 
   void printKernelList(const CodeletCode &codelet) {
     llvm::SetVector<llvm::StringRef> names;
-    walk(entry->body, [&](const Stmt &stmt) {
-      if (const auto *launch = stmt->as<Launch>())
-        names.insert(launchedName(*launch));
-    });
+    for (const Function *each : codelet.entriesFor(dialect))
+      walk(each->body, [&](const Stmt &stmt) {
+        if (const auto *launch = stmt->as<Launch>())
+          names.insert(launchedName(*launch));
+      });
     std::vector<std::string> addresses;
     for (llvm::StringRef name : names)
       addresses.push_back("&" + name.str());
@@ -102,11 +105,13 @@ private:
   }
 
   void printGpuEntry(const CodeletCode &codelet) {
-    entry = &codelet.gpuEntries.at(dialect);
-    mayRunOnCard = runsOnCard(codelet);
-    printHelpers(entry->body);
-    printEntry(*entry, entryName(codelet, dialect));
-    if (mayRunOnCard)
+    mayRunOnCard = runsOnCard(codelet) && dialect == Target::Cuda;
+    for (const auto &[number, each] : llvm::enumerate(codelet.entriesFor(dialect))) {
+      entry = each;
+      printHelpers(entry->body);
+      printEntry(*entry, entryName(codelet, dialect, number));
+    }
+    if (runsOnCard(codelet))
       printKernelList(codelet);
   }
 

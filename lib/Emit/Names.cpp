@@ -78,11 +78,25 @@ std::vector<NamedKernel> kernelsOf(const Unit &unit, Target dialect) {
       name = stem + "_" + std::to_string(suffix);
     kernels.push_back({launch->kernel, name});
   };
-  for (const CodeletCode &codelet : unit.codelets) {
-    if (codelet.gpuEntries.contains(dialect))
-      ir::walk(codelet.gpuEntries.at(dialect).body, add);
-  }
+  for (const CodeletCode &codelet : unit.codelets)
+    for (const ir::Function *entry : codelet.entriesFor(dialect))
+      ir::walk(entry->body, add);
   return kernels;
+}
+
+llvm::ArrayRef<Alternative> CodeletCode::alternativesFor(Target dialect) const {
+  auto found = alternatives.find(dialect);
+  return found == alternatives.end() ? llvm::ArrayRef<Alternative>()
+                                     : llvm::ArrayRef(found->second);
+}
+
+std::vector<const ir::Function *> CodeletCode::entriesFor(Target dialect) const {
+  if (!gpuEntries.contains(dialect))
+    return {};
+  std::vector<const ir::Function *> entries = {&gpuEntries.at(dialect)};
+  for (const Alternative &alternative : alternativesFor(dialect))
+    entries.push_back(&alternative.entry);
+  return entries;
 }
 
 std::string Unit::kernelFile(Target dialect) const {
@@ -103,8 +117,9 @@ std::string moduleName(const Unit &unit, Target dialect) {
   return unit.symbol + "_" + nameOf(dialect).str() + "_module";
 }
 
-std::string entryName(const CodeletCode &codelet, Target dialect) {
-  return codelet.symbol + "_" + nameOf(dialect).str();
+std::string entryName(const CodeletCode &codelet, Target dialect, size_t number) {
+  return codelet.symbol + "_" + nameOf(dialect).str() +
+         (number ? "_" + std::to_string(number) : "");
 }
 
 std::string kernelListName(const CodeletCode &codelet, Target dialect) {
@@ -115,6 +130,10 @@ std::string escaped(llvm::StringRef text) {
   std::string result;
   llvm::raw_string_ostream(result).write_escaped(text);
   return result;
+}
+
+std::string literal(llvm::StringRef text) {
+  return "\"" + escaped(text) + "\"";
 }
 
 std::string banner(const Unit &unit, llvm::StringRef contents) {

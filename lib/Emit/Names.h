@@ -7,24 +7,19 @@ namespace hmppc::emit {
 /// `wanted`, changed if C, C++, CUDA, their libraries' macros or generated code claim it.
 std::string legalName(const std::string &wanted);
 
-struct NamedKernel {
-  std::shared_ptr<const ir::Function> function;
-  std::string name;
-};
-
-/// The kernels of `unit` in order of first launch, under the names that all its files use.
-std::vector<NamedKernel> kernelsOf(const Unit &unit, Target dialect);
-
 std::string emulatorModuleName(const Unit &unit);
 
 /// These join the objects of one unit.
 constexpr const char *hidden = "__attribute__((visibility(\"hidden\")))";
 std::string moduleName(const Unit &unit, Target dialect);
-std::string entryName(const CodeletCode &codelet, Target dialect);
+/// `number` counts within `entriesFor`.
+std::string entryName(const CodeletCode &codelet, Target dialect, size_t number = 0);
 std::string kernelListName(const CodeletCode &codelet, Target dialect);
 
 /// `text` as it may stand between the quotes of a C or assembler string, or in a comment.
 std::string escaped(llvm::StringRef text);
+/// The same in its quotes.
+std::string literal(llvm::StringRef text);
 
 /// The first line of each generated file.
 std::string banner(const Unit &unit, llvm::StringRef contents);

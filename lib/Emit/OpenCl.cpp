@@ -3,7 +3,6 @@
 #include "SourcePrinter.h"
 #include "hmppc/IR/Build.h"
 #include "hmppc/IR/CallTree.h"
-#include "hmppc/IR/Print.h"
 #include "hmppc/Support/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -190,12 +189,6 @@ private:
     return isClaimedByOpenCl(name) ? name + "_" : name;
   }
 
-  std::string operationName(const std::string &operation, const Type &type) override {
-    std::string name = operation + "_" + declarator(type);
-    llvm::replace(name, ' ', '_');
-    return claimGlobalName(name);
-  }
-
   std::string spaceOf(const Expr &pointer) override {
     return holdsPointers(pointer->type) ? qualifierOf(spaces.of(pointer, *current)) : "";
   }
@@ -237,13 +230,6 @@ private:
              (declare.value ? " = " + assigned(declare.value) : "") + ";");
   }
 
-  void printFor(const For &loop, const Location &) override {
-    if (loop.unrollHint > 0)
-      printLoop(loop, "unroll " + std::to_string(loop.unrollHint));
-    else
-      printLoop(loop, loop.mode == LoopMode::Unrolled ? "unroll" : "");
-  }
-
   void printExtension(const Stmt &stmt) override {
     const auto *primitive = stmt->as<Primitive>();
     if (const auto *barrier = stmt->as<Barrier>();
@@ -282,43 +268,10 @@ private:
   std::map<uint64_t, Type> byteRecords;
 };
 
-std::optional<Refusal> findObstacleIn(const Function &kernel) {
-  for (const Parameter &parameter : kernel.parameters)
-    if (const Type &type = parameter.variable->type; type->element && holdsPointers(type->element))
-      return Refusal{kernel.location,
-                     "the pointer '" + parameter.variable->name +
-                         "' is kept from one kernel to the next; keep a subscript instead"};
-  AddressSpaces spaces;
-  spaces.specialise(kernel);
-  if (spaces.mixed)
-    return Refusal{spaces.mixed->location,
-                   "a pointer may lead to '" + toString(spaces.mixed) +
-                       "' or to another kind of memory; use a pointer for each"};
-  Block code = kernel.body;
-  for (const Expr &call : firstCalls(kernel.body))
-    append(code, call->as<Call>()->callee->body);
-  std::optional<Refusal> refusal;
-  walkExprs(code, [&](const Expr &expr) {
-    if (const auto *math = expr->as<MathCall>();
-        math && OpenClLibrary().mathFunction(*math).empty())
-      refusal = {expr->location, "it has no function '" + math->name + "'"};
-  });
-  return refusal;
-}
-
 } // namespace
 
 std::string openClSource(const Unit &unit) {
   return OpenClPrinter(unit).source();
-}
-
-std::optional<Refusal> findObstacleToOpenCl(const Function &entry) {
-  std::optional<Refusal> refusal;
-  walk(entry.body, [&](const Stmt &stmt) {
-    if (const auto *launch = stmt->as<Launch>(); launch && !refusal)
-      refusal = findObstacleIn(*launch->kernel);
-  });
-  return refusal;
 }
 
 } // namespace hmppc::emit

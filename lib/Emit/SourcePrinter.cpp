@@ -158,4 +158,17 @@ std::string SourcePrinter::supportCode() {
   return out.take();
 }
 
+std::string SourcePrinter::operationName(const std::string &operation, const Type &type) {
+  std::string name = operation + "_" + declarator(type);
+  llvm::replace(name, ' ', '_');
+  return claimGlobalName(name);
+}
+
+void SourcePrinter::printFor(const For &loop, const Location &) {
+  if (loop.unrollHint > 0)
+    printLoop(loop, "unroll " + std::to_string(loop.unrollHint));
+  else
+    printLoop(loop, loop.mode == LoopMode::Unrolled ? "unroll" : "");
+}
+
 } // namespace hmppc::emit

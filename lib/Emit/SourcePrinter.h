@@ -52,13 +52,15 @@ protected:
   std::string originalDeclaration(const ir::Function &native, const ExternalForm &form);
 
   /// The name of the function for `Min`, `Max` or `Modulo` in `type`.
-  virtual std::string operationName(const std::string &operation, const ir::Type &type) = 0;
+  virtual std::string operationName(const std::string &operation, const ir::Type &type);
 
   std::string legalName(const std::string &wanted) override { return emit::legalName(wanted); }
   std::string recordName(const std::shared_ptr<const ir::Record> &record) override;
   std::string functionName(const std::shared_ptr<const ir::Function> &function) override;
   ir::Phrase helperOperation(const ir::Binary &operation) override;
   void printExtension(const ir::Stmt &stmt) override;
+  /// With the pragmas of a GPU's compiler.
+  void printFor(const ir::For &loop, const Location &location) override;
 
   /// `float4`, for so many elements at `address`.
   std::string vectorName(const ir::Expr &address, int64_t count);

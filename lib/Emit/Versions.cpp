@@ -1,8 +1,9 @@
 #include "Versions.h"
 
+#include "DataTables.h"
 #include "Names.h"
-#include "hmppc/IR/CodeWriter.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
 #include <set>
@@ -10,57 +11,77 @@
 namespace hmppc::emit {
 namespace {
 
-constexpr size_t versionFields = 5;
+constexpr size_t moduleFields = 3;
 
-using Declarations = llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
+class VersionPrinter {
+public:
+  explicit VersionPrinter(const Unit &unit) : unit(unit) {}
 
-std::vector<std::string> fieldsOf(const Unit &unit, const CodeletCode &codelet, Target target,
-                                  Declarations &declarations) {
-  auto declared = [&](const std::string &type, const std::string &name, const char *suffix = "") {
+  std::string run() {
+    for (const CodeletCode &codelet : unit.codelets)
+      print(codelet);
+    std::string text;
+    for (const std::string &declaration : declarations)
+      text += declaration + "\n";
+    return text + "\n" + out.take();
+  }
+
+private:
+  std::string declared(const std::string &type, const std::string &name, const char *suffix = "") {
     declarations.insert(std::string(hidden) + "\nextern " + type + " " + name + suffix + ";");
     return name;
-  };
-  std::vector<std::string> fields = {
-      "HMPPRT_" + nameOf(target).upper(),
-      declared("hmpprt_entry", entryName(codelet, unit.dialectOf(target)))};
-  if (target == Target::Cpu)
-    return fields;
-  if (target == Target::Emulator) {
-    fields.push_back("&" +
-                     declared("const struct hmpprt_emulator_module", emulatorModuleName(unit)));
-    return fields;
   }
-  fields.push_back(declared("const char", moduleName(unit, target), "[]"));
-  fields.push_back(declared("const hmpprt_kernel *const", kernelListName(codelet, target), "[]"));
-  if (unit.runTimeOptions.contains(target))
-    fields.push_back("\"" + escaped(unit.runTimeOptions.at(target)) + "\"");
-  return fields;
-}
+
+  std::vector<std::string> moduleOf(const CodeletCode &codelet, Target target) {
+    if (target == Target::Cpu)
+      return {};
+    if (target == Target::Emulator)
+      return {"&" + declared("const struct hmpprt_emulator_module", emulatorModuleName(unit))};
+    return {declared("const char", moduleName(unit, target), "[]"),
+            declared("const hmpprt_kernel *const", kernelListName(codelet, target), "[]"),
+            unit.runTimeOptions.contains(target) ? literal(unit.runTimeOptions.at(target)) : "0"};
+  }
+
+  std::string printAlternatives(const CodeletCode &codelet, Target target) {
+    const Target dialect = unit.dialectOf(target);
+    std::vector<TableRow> rows;
+    for (const auto &[position, each] : llvm::enumerate(codelet.alternativesFor(dialect)))
+      rows.push_back({declared("hmpprt_entry", entryName(codelet, dialect, position + 1)),
+                      literal(each.choices), std::to_string(each.nest),
+                      each.card.empty() ? "0" : literal(each.card),
+                      std::to_string(each.sizeClass)});
+    return printList("hmpprt_alternative", codelet.symbol + "_alternatives_" + nameOf(target).str(),
+                     rows, out);
+  }
+
+  void print(const CodeletCode &codelet) {
+    std::vector<TableRow> rows;
+    for (const Target target : codelet.targets) {
+      TableRow &row = rows.emplace_back(moduleOf(codelet, target));
+      row.resize(moduleFields, "0");
+      row.insert(row.begin(),
+                 {"HMPPRT_" + nameOf(target).upper(),
+                  declared("hmpprt_entry", entryName(codelet, unit.dialectOf(target)))});
+      row.push_back(printAlternatives(codelet, target));
+    }
+    const TableRow code = {std::to_string(rows.size()),
+                           printTable("hmpprt_version", codelet.symbol + "_versions", rows, out),
+                           printDataTables(codelet, out), literal(codelet.name),
+                           literal(codelet.digest)};
+    out.line(hidden);
+    out.line("const hmpprt_code " + codelet.symbol + " = {" + ir::commaSeparated(code) + "};");
+    out.blankLine();
+  }
+
+  const Unit &unit;
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> declarations;
+  ir::CodeWriter out;
+};
 
 } // namespace
 
 std::string versionTables(const Unit &unit) {
-  Declarations declarations;
-  ir::CodeWriter tables;
-  for (const CodeletCode &codelet : unit.codelets) {
-    const std::string versions = codelet.symbol + "_versions";
-    tables.line("static const hmpprt_version " + versions + "[] = {");
-    for (const Target target : codelet.targets) {
-      std::vector<std::string> fields = fieldsOf(unit, codelet, target, declarations);
-      fields.resize(versionFields, "0");
-      tables.line("    {" + ir::commaSeparated(fields) + "},");
-    }
-    tables.line("};");
-    tables.blankLine();
-    tables.line(hidden);
-    tables.line("const hmpprt_code " + codelet.symbol + " = {" +
-                ir::commaSeparated({std::to_string(codelet.targets.size()), versions}) + "};");
-    tables.blankLine();
-  }
-  std::string text;
-  for (const std::string &declaration : declarations)
-    text += declaration + "\n";
-  return text + "\n" + tables.take();
+  return VersionPrinter(unit).run();
 }
 
 } // namespace hmppc::emit

@@ -147,11 +147,15 @@ Expr allOf(const std::vector<Expr> &conditions) {
 }
 
 std::vector<Expr> conjunctsOf(const Expr &condition) {
-  const auto *both = condition->as<Binary>();
-  if (!both || both->op != BinaryOp::And)
-    return {condition};
-  std::vector<Expr> parts = conjunctsOf(both->left);
-  for (const Expr &part : conjunctsOf(both->right))
+  return operandsOf(condition, BinaryOp::And);
+}
+
+std::vector<Expr> operandsOf(const Expr &expr, BinaryOp op) {
+  const auto *both = expr->as<Binary>();
+  if (!both || both->op != op)
+    return {expr};
+  std::vector<Expr> parts = operandsOf(both->left, op);
+  for (const Expr &part : operandsOf(both->right, op))
     parts.push_back(part);
   return parts;
 }

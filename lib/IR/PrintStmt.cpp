@@ -44,12 +44,6 @@ bool hasChoice(const Expr &pointer) {
   return found;
 }
 
-bool holdsPointers(Type type) {
-  while (type->isArray())
-    type = type->element;
-  return type->isPointer();
-}
-
 } // namespace
 
 std::string Printer::parameterText(const Parameter &parameter) {

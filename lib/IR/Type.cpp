@@ -119,4 +119,10 @@ Type innermostElement(const Type &type) {
   return element;
 }
 
+bool holdsPointers(Type type) {
+  while (type->isArray())
+    type = type->element;
+  return type->isPointer();
+}
+
 } // namespace hmppc::ir

@@ -133,6 +133,7 @@ private:
       return;
     }
     const llvm::SaveAndRestore inOneKernel(launcher.isPersistent, true);
+    const llvm::SaveAndRestore origin(launcher.origin, stmt);
     if (auto together = launchTogether(lowered(), *plan))
       append(out, guard(launcher.withHostValues(plan->condition, out), *together, launches));
     else

@@ -180,6 +180,7 @@ Block launchNest(const Stmt &nest, Launcher &launcher) {
   Band band = bandFrom(nest);
   band.resize(plan.axes.size());
   const llvm::SaveAndRestore cap(launcher.mostRegisters, plan.mostRegisters);
+  const llvm::SaveAndRestore origin(launcher.origin, nest);
   return NestLauncher(launcher).lowerVariants(band, plan, plan.variants);
 }
 

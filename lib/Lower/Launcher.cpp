@@ -44,7 +44,8 @@ Stmt Launcher::launch(const BuiltKernel &built, const Location &location, const 
                   .result = voidType(),
                   .body = simplify(relocation.apply(body)),
                   .blockShape = built.threads,
-                  .residentBlocks = built.residentBlocks};
+                  .residentBlocks = built.residentBlocks,
+                  .origin = origin};
   transform::removeDeadCode(kernel);
   keepWithinMeans(kernel, schedule.card);
   kernel.mostRegisters = std::min(mostRegisters, registersAvailable(kernel, schedule.card));

@@ -49,6 +49,7 @@ public:
   ir::Block prologue;
   bool isPersistent = false; ///< The launches being made are to become parts of one kernel.
   int64_t mostRegisters = 0; ///< For the kernels being made; 0 if free.
+  ir::Stmt origin;           ///< Of the kernels being made.
 
 private:
   size_t positionOf(const ir::Variable &variable) const;

@@ -21,8 +21,11 @@ Block withoutBackgroundCopies(const Stmt &stmt) {
     return {};
   if (primitive->op != Primitive::Op::StartCopy)
     return {stmt};
-  const Expr &to = primitive->operands[0]->as<AddressOf>()->place;
-  const Expr &from = primitive->operands[1]->as<AddressOf>()->place;
+  auto placeAt = [](const Expr &address) {
+    return address->is<AddressOf>() ? address->as<AddressOf>()->place : index(address, constant(0));
+  };
+  const Expr to = placeAt(primitive->operands[0]);
+  const Expr from = placeAt(primitive->operands[1]);
   return {primitive->count == 1 ? assign(to, from) : copyVector(to, from, primitive->count)};
 }
 

@@ -10,8 +10,8 @@ namespace hmppc::lower {
 /// block keep in step.
 ///
 ///     start_copy(to, from)    =>   *to = *from;
-///     y = shuffle(x, mask);   =>   exchange[thread] = x; barrier; y = exchange[thread ^ mask];
-///     barrier;
+///     y = shuffle(x, mask);   =>   exchange[thread] = x; barrier;
+///                                  y = exchange[thread ^ mask]; barrier;
 void keepWithinMeans(ir::Function &kernel, const schedule::Card &card);
 
 } // namespace hmppc::lower

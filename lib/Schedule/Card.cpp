@@ -9,12 +9,16 @@ struct Generation {
   unsigned capability;
   int64_t multiprocessors; ///< Of its largest common card.
   int64_t threadsPerMultiprocessor;
+  int64_t blocksPerMultiprocessor;
+  int64_t sharedKibPerMultiprocessor;
   bool hasDoubleMatrixUnits; ///< With the 16x8x4 shape, and faster than its other units.
 };
 
 constexpr Generation generations[] = {
-    {75, 68, 1024, false}, {80, 108, 2048, false}, {86, 84, 1536, false},   {89, 128, 1536, false},
-    {90, 132, 2048, true}, {100, 148, 2048, true}, {120, 170, 1536, false},
+    {75, 68, 1024, 16, 64, false},    {80, 108, 2048, 32, 164, false},
+    {86, 84, 1536, 16, 100, false},   {89, 128, 1536, 24, 100, false},
+    {90, 132, 2048, 32, 228, true},   {100, 148, 2048, 32, 228, true},
+    {120, 170, 1536, 24, 100, false},
 };
 
 Card cardOfNvidia(llvm::StringRef architecture) {
@@ -27,6 +31,8 @@ Card cardOfNvidia(llvm::StringRef architecture) {
       break;
     card.multiprocessors = generation.multiprocessors;
     card.threadsPerMultiprocessor = generation.threadsPerMultiprocessor;
+    card.blocksPerMultiprocessor = generation.blocksPerMultiprocessor;
+    card.sharedBytesPerMultiprocessor = generation.sharedKibPerMultiprocessor * 1024;
     card.hasDoubleMatrixUnits =
         generation.hasDoubleMatrixUnits && generation.capability == capability;
   }
@@ -48,7 +54,8 @@ constexpr Card anyOfOpenCl = {.target = Target::OpenCl,
                               .multiprocessors = 132,
                               .hasBackgroundCopies = false,
                               .hasGridBarriers = false,
-                              .hasShuffles = false};
+                              .hasShuffles = false,
+                              .hasFlatAddresses = false};
 
 } // namespace
 

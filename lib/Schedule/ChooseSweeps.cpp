@@ -1,3 +1,4 @@
+#include "Mapping.h"
 #include "Sizes.h"
 #include "Variants.h"
 #include "hmppc/IR/Build.h"
@@ -83,6 +84,8 @@ public:
           (!sweep.marchAxis || march.rank() > marches[*sweep.marchAxis].rank()))
         sweep.marchAxis = axis;
     }
+    if (nest.isChosen({Sweep()}))
+      sweep.marchAxis.reset();
     offer(sweep);
     if (sweep.marchAxis)
       offer({.marchAxis = sweep.marchAxis});
@@ -164,14 +167,23 @@ private:
     StreamedBody streamed = analysis::findStreams(nest.body(), chosen);
     if (streamed.streams.empty())
       return;
+    const Choice choice = nest.draft.choice();
     if (sweep.marchAxis) {
-      sweep.unrolling = rowsAtATime(sweep, streamed);
-      sweep.length = lengthOf(sweep);
+      sweep.unrolling = choice.unrolling > 0 ? std::min(choice.unrolling, mostRowsAtATime)
+                                             : rowsAtATime(sweep, streamed);
+      sweep.length =
+          choice.march > 0 ? constant(std::max(choice.march, sweep.unrolling)) : lengthOf(sweep);
       if (isDeep(sweep) &&
           registersFor(streamed, sweep.width, sweep.unrolling) <= mostReadsForFourBlocks)
         sweep.residentBlocks = 4;
     }
     sweep.threads = blockShape(sweep);
+    if (choice.hasBlock()) {
+      // So many threads are to be resident, in blocks of whatever size.
+      const int64_t resident = sweep.residentBlocks * llvm::product_of(sweep.threads);
+      sweep.threads = threadsAlongAxes(choice.block, nest.axes.size());
+      sweep.residentBlocks = resident / llvm::product_of(sweep.threads);
+    }
 
     Expr pays = conjunction({atLeast(iterationsOf(nest.axes), fewestIterations),
                              atLeast(tripCount(loopOf(nest.axes.back())), fewestColumns)});

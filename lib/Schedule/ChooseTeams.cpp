@@ -126,6 +126,10 @@ std::vector<Variant> chooseTeams(const OpenNest &nest) {
   Expr teams = iterationsOf(nest.axes);
   auto variant = [&](Layout layout, int64_t shortest, std::optional<int64_t> mostTeams,
                      int64_t columns = 1) {
+    if (nest.isChosen({Teams{layout, {}, columns}})) {
+      shortest = shortestSharedLoop;
+      mostTeams.reset();
+    }
     // The blocks of a launch are counted in 31 bits.
     Expr isFew = mostTeams ? atMost(teams, *mostTeams) : constant(1);
     return Variant{Teams{layout, finder.loops, columns},

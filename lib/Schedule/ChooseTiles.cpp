@@ -147,8 +147,13 @@ private:
                   atLeast(iterationsOf(nest.axes), tiles * rows * columns)});
   }
 
-  void offer(Tiles shape, const Expr &suitsSize, bool servesUnaligned = true) {
+  void offer(Tiles shape, Expr suitsSize, bool servesUnaligned = true) {
     constexpr int64_t padding = 4;
+    if (nest.isChosen({shape}))
+      suitsSize = constant(1);
+    const int64_t chosenDepth = nest.draft.choice().unrolling;
+    if (!shape.usesMatrixUnits && llvm::is_contained({8, 16, 32}, chosenDepth))
+      shape.depth = chosenDepth;
     int64_t bytes = shape.stages * shape.depth *
                     bytesPerStep(shape.rows.tile + padding, shape.columns.tile + padding);
     if (shape.usesMatrixUnits ? shape.stages < 2 : bytes > card.sharedBytesPerBlock)

@@ -18,6 +18,8 @@ struct Draft {
   analysis::Assumptions *assumptions = nullptr; ///< Null only where the remarks are muted.
 
   bool isForGpu() const { return options.target != Target::Cpu; }
+  /// The tuner's, for the nest that is being planned.
+  Choice choice() const;
 
   /// `what` is the directive's name.
   void refuse(const ir::Request &request, llvm::StringRef what,

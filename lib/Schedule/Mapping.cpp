@@ -2,8 +2,10 @@
 
 #include "hmppc/Analysis/Cooperation.h"
 #include "hmppc/Analysis/Strides.h"
+#include "hmppc/IR/Print.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace hmppc::schedule {
 
@@ -64,6 +66,19 @@ void putContiguousLoopLast(Axes &axes, const std::vector<int> &contiguity) {
   std::rotate(best, best + 1, axes.end());
   if (axes.size() > mostGridAxes)
     axes.erase(axes.begin() + mostGridAxes - 1, axes.end() - 1);
+}
+
+/// False, and no change, unless `order` names each axis once.
+bool putInOrder(Axes &axes, const Band &band, const std::vector<std::string> &order) {
+  Axes ordered;
+  for (const std::string &name : order)
+    llvm::copy_if(axes, std::back_inserter(ordered), [&](const std::vector<size_t> &axis) {
+      return loopOf(band[axis.front()]).counter->name == name;
+    });
+  const bool isComplete = std::ranges::is_permutation(ordered, axes);
+  if (isComplete)
+    axes = ordered;
+  return isComplete;
 }
 
 /// Whether a `block scratch` of the band speaks of `BS(counter)`.
@@ -184,7 +199,10 @@ Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &con
       return planCpu(parallelism, mapping.axes, contiguity);
     putContiguousLoopLast(mapping.axes, contiguity);
     mapping.reason = "its iterations are independent";
-    if (contiguity[mapping.axes.back().back()] > 0)
+    mapping.isOrderFree = true;
+    if (putInOrder(mapping.axes, band, draft.choice().order))
+      mapping.reason += ", and the schedule gives this order";
+    else if (contiguity[mapping.axes.back().back()] > 0)
       mapping.reason += ", and '" + loopOf(band[mapping.axes.back().back()]).counter->name +
                         "' keeps a warp on neighbouring elements";
   }
@@ -221,10 +239,29 @@ std::vector<int64_t> chooseBlockShape(const Band &band, const Mapping &mapping,
     draft.refuse(*request, "blocksize", {"a block has at most 64 threads along Z"});
   else if (request)
     threads = request->as<request::BlockSize>()->threads;
+  return threadsAlongAxes(threads, axes);
+}
+
+std::vector<int64_t> threadsAlongAxes(std::array<int64_t, 3> block, size_t axes) {
   // The outermost axis takes the threads of the axes that the grid lacks.
-  for (size_t axis = axes; axis < threads.size(); ++axis)
-    threads[axes - 1] *= threads[axis];
-  return {threads.rend() - axes, threads.rend()};
+  for (size_t axis = axes; axis < block.size(); ++axis)
+    block[axes - 1] *= block[axis];
+  return {block.rend() - axes, block.rend()};
+}
+
+void warnOfStrides(const Band &grid, const analysis::Context &context, const Draft &draft) {
+  const For &lanes = loopOf(grid.back());
+  if (lanes.counter->location.line == 0 || isShort(lanes))
+    return;
+  const auto access = analysis::findStridedAccess(grid.front(), lanes.counter, context);
+  if (!access || !access->place->location.isKnown())
+    return;
+  draft.diagnostics.warn(
+      Warning::Uncoalesced, access->place->location,
+      llvm::formatv("'{0}' is not coalesced: neighbouring threads differ in '{1}', but it is "
+                    "contiguous along '{2}'; if that loop is parallel, make it the last of the "
+                    "grid with 'permute' or 'gridify', or else transpose the array",
+                    toString(access->place), lanes.counter->name, access->contiguousAlong->name));
 }
 
 int64_t chooseRegisters(const Request *request, const Draft &draft) {

@@ -175,6 +175,19 @@ std::string describe(const Variant &variant, const NestPlan &nest) {
   return constantValue(variant.pays) ? text : text + ", if " + ir::toString(variant.pays);
 }
 
+std::string stagingOf(const Variant &variant) {
+  static constexpr const char *layouts[] = {"warps", "blocks", "columns-", "one-block"};
+  if (const auto *tiles = std::get_if<Tiles>(&variant.shape))
+    return llvm::formatv("tiles-{0}x{1}{2}", tiles->rows.tile, tiles->columns.tile,
+                         tiles->parts ? "-split" : "");
+  if (const auto *sweep = std::get_if<Sweep>(&variant.shape))
+    return !sweep->marchAxis ? "vectors" : sweep->width > 1 ? "aligned-window" : "window";
+  if (const auto *teams = std::get_if<Teams>(&variant.shape))
+    return layouts[static_cast<size_t>(teams->layout)] +
+           (teams->columns > 1 ? std::to_string(teams->columns) : "");
+  return std::holds_alternative<Transposition>(variant.shape) ? "transposition" : "segments";
+}
+
 Expr Variant::condition() const {
   return applies ? conjunction({pays, applies}) : pays;
 }

@@ -9,6 +9,7 @@
 #include "Mapping.h"
 #include "Repetition.h"
 #include "Restructure.h"
+#include "Tuning.h"
 #include "Untangle.h"
 #include "Variants.h"
 #include "hmppc/Analysis/Cooperation.h"
@@ -354,6 +355,14 @@ private:
         widenReduction(plan);
     }
     nest = nestAround(band, planInnerLoops(loopOf(band.back()).body, inside, plan, draft));
+    if (draft.isForGpu()) {
+      plan.freedom.ofOrder = mapping.isOrderFree;
+      plan.freedom.ofBlock = !blockSize && !inherited.blockSize;
+      plan.freedom.ofShape = isOpen;
+      applyChoice(draft.choice(), nest, plan);
+      if (plan.variants.empty() && plan.stagings.empty())
+        warnOfStrides(band, context, draft);
+    }
     draft.schedule.nests.push_back(std::move(plan));
     return collapseAxes(nest, mapping, 0);
   }

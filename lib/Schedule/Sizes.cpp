@@ -70,16 +70,6 @@ Expr compare(BinaryOp op, Expr size, int64_t limit) {
       constant(limit, llvm::isInt<32>(limit) && size->type->isSigned ? intType() : longType())));
 }
 
-/// The operands of nested minima or maxima.
-std::vector<Expr> operandsOf(const Expr &bound, BinaryOp op) {
-  const auto *node = bound->as<Binary>();
-  if (!node || node->op != op)
-    return {bound};
-  std::vector<Expr> operands = operandsOf(node->left, op);
-  llvm::append_range(operands, operandsOf(node->right, op));
-  return operands;
-}
-
 /// The length of a loop over a tile or a band, where no edge cuts it short.
 std::optional<int64_t> unclippedTrips(const For &loop) {
   for (const Expr &begin : operandsOf(loop.begin, BinaryOp::Max))

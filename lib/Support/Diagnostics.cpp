@@ -40,6 +40,12 @@ llvm::StringRef nameOf(Warning kind) {
     return "hmpp-size-rank";
   case Warning::DoublePromotion:
     return "hmpp-double-promotion";
+  case Warning::Uncoalesced:
+    return "hmpp-uncoalesced";
+  case Warning::Spill:
+    return "hmpp-spill";
+  case Warning::StaleSchedule:
+    return "hmpp-stale-schedule";
   case Warning::RetiredTarget:
     return "hmpp-retired-target";
   case Warning::NoCompiler:
@@ -76,7 +82,9 @@ Treatment treatmentOf(Warning kind, const std::vector<std::string> &flags) {
   if (isSilenced || !isEnabled)
     return Treatment::Ignore;
   // These find no fault with the program, so a plain -Werror does not stop the build.
-  bool isAdvice = kind == Warning::NoCompiler || kind == Warning::DoublePromotion;
+  bool isAdvice = llvm::is_contained({Warning::NoCompiler, Warning::DoublePromotion,
+                                      Warning::Uncoalesced, Warning::Spill, Warning::StaleSchedule},
+                                     kind);
   return isError.value_or(allAreErrors && !isAdvice) ? Treatment::Fail : Treatment::Warn;
 }
 
@@ -130,9 +138,16 @@ std::string layOut(std::vector<FixIt> fixes, llvm::StringRef line) {
   for (const FixIt &fix : fixes) {
     size_t column = ShownText(line.take_front(fix.location.column - 1)).width;
     text.resize(std::max(column, text.size() + (text.empty() ? 0 : 1)), ' ');
-    text += fix.text;
+    text += llvm::StringRef(fix.text).trim();
   }
   return text;
+}
+
+void printParseable(const FixIt &fix, llvm::raw_ostream &out) {
+  out << "fix-it:\"";
+  out.write_escaped(*fix.location.file);
+  out << llvm::formatv("\":{{{0}:{1}-{0}:{1}}:\"", fix.location.line, fix.location.column);
+  out.write_escaped(fix.text) << "\"\n";
 }
 
 } // namespace
@@ -143,8 +158,20 @@ struct Diagnostics::State {
   llvm::SourceMgr sources;
   llvm::StringMap<unsigned> bufferIds; ///< Zero for a file that cannot be read.
   llvm::StringSet<> printed;
+  std::vector<Remark> remarks;
   bool lastWasShown = false;
   bool hasErrors = false;
+
+  void keep(const Location &location, const llvm::Twine &message, bool isWarning) {
+    if (!options.keepsRemarks)
+      return;
+    const std::string text = message.str();
+    auto isSame = [&](const Remark &remark) {
+      return remark.text == text && isSamePlace(remark.location, location);
+    };
+    if (llvm::none_of(remarks, isSame))
+      remarks.push_back({location, text, isWarning});
+  }
 
   std::optional<llvm::StringRef> lineAt(const Location &location) {
     if (!location.isKnown() || location.line == 0)
@@ -192,6 +219,9 @@ struct Diagnostics::State {
         out.resetColor() << '\n';
       }
     }
+    if (options.printsParseableFixes)
+      for (const FixIt &fix : fixes)
+        printParseable(fix, out);
     stream << text;
     stream.flush();
     if (!elsewhere.empty())
@@ -213,11 +243,13 @@ Diagnostics::~Diagnostics() = default;
 
 void Diagnostics::error(const Location &location, const llvm::Twine &message) {
   state->hasErrors = true;
+  state->keep(location, message, /*isWarning=*/true);
   state->printOnce(errorSeverity, location, message);
 }
 
 void Diagnostics::warn(Warning kind, const Location &location, const llvm::Twine &message,
                        const std::vector<FixIt> &fixes) {
+  state->keep(location, message, /*isWarning=*/true);
   switch (treatmentOf(kind, state->options.warningFlags)) {
   case Treatment::Ignore:
     state->lastWasShown = false;
@@ -232,24 +264,31 @@ void Diagnostics::warn(Warning kind, const Location &location, const llvm::Twine
   }
 }
 
-void Diagnostics::remark(const Location &location, const llvm::Twine &message) {
-  state->printOnce(remarkSeverity, location, message);
+void Diagnostics::remark(const Location &location, const llvm::Twine &message,
+                         const std::vector<FixIt> &fixes) {
+  state->printOnce(remarkSeverity, location, message, fixes);
 }
 
 bool Diagnostics::isExplaining() const {
-  return state->options.explain;
+  return state->options.explain || state->options.keepsRemarks;
 }
 
 void Diagnostics::explain(const Location &location, const llvm::Twine &message) {
+  state->keep(location, message, /*isWarning=*/false);
   if (state->options.explain)
     remark(location, message);
   else
     state->lastWasShown = false;
 }
 
-void Diagnostics::note(const Location &location, const llvm::Twine &message) {
+void Diagnostics::note(const Location &location, const llvm::Twine &message,
+                       const std::vector<FixIt> &fixes) {
   if (state->lastWasShown)
-    state->print(noteSeverity, location, message);
+    state->print(noteSeverity, location, message, fixes);
+}
+
+std::vector<Remark> Diagnostics::takeRemarks() {
+  return std::exchange(state->remarks, {});
 }
 
 bool Diagnostics::hasErrors() const {

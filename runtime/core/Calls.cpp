@@ -14,6 +14,13 @@ bool hmpprt_run::openLibraries(int libraries) {
   });
 }
 
+void *hmpprt_run::onHost(const void *address, bool isWritten) {
+  void *copy = const_cast<void *>(address);
+  if (!lane.device.isOnHost())
+    attempt([&] { copy = hostCopies.find(address, isWritten); });
+  return copy;
+}
+
 hmpprt_call_place hmpprt_run::beginCall(const hmpprt_kernel &site, hmpprt_library library) {
   Libraries *onCard = nullptr;
   bool hasBegun = attempt([&] {
@@ -39,8 +46,10 @@ void hmpprt_run::endCall(void *result, const void *value, std::size_t bytes) {
       call.event.time.end = now();
       record(call.event);
     }
-    if (bytes > 0)
-      lane.queue->upload(result, value, {bytes, {}});
+    if (bytes == 0)
+      return;
+    hostCopies.giveBack();
+    lane.queue->upload(result, value, {bytes, {}});
   });
 }
 
@@ -66,6 +75,10 @@ void hmpprt_run::transform(const hmpprt_transform_call &transform) {
 
 int hmpprt_open_libraries(hmpprt_run *run, int libraries) {
   return run->openLibraries(libraries);
+}
+
+void *hmpprt_on_host(hmpprt_run *run, const void *address, int is_written) {
+  return run->onHost(address, is_written);
 }
 
 hmpprt_call_place hmpprt_begin_call(hmpprt_run *run, const hmpprt_kernel *site,

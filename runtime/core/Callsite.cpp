@@ -6,6 +6,8 @@
 #include "core/Settings.h"
 #include "core/TableRules.h"
 #include "core/Views.h"
+#include "porting/CallCheck.h"
+#include "porting/Ledger.h"
 
 #include <cstring>
 #include <utility>
@@ -203,6 +205,8 @@ private:
       return;
     }
     passScalar(scalar, argument, label.clauses[index], actual);
+    if (settings().isChecking)
+      checkScalar(binding, index, plan, actual);
     label.values[index] = scalar.scalar.data();
     // An array argument may point at a variable that the body reads by name.
     if (argument.resident || argument.parameter.member ||
@@ -407,8 +411,18 @@ std::unique_ptr<hmpprt_host_run> call(Lock &lock, Binding &binding,
   plan.result = result;
   if (mustRunOriginal(label, choice.isDeclined, directive.reason)) {
     planner.prepareOriginal(values);
+    if (settings().isChecking)
+      ledger().forget(plan);
     return std::make_unique<hmpprt_host_run>(lock, std::exchange(plan, {}), label.owner,
                                              std::move(turn));
+  }
+  if (settings().isChecking) {
+    auto compare = rehearseCall(lock, binding);
+    planner.prepareOriginal(values);
+    auto run = std::make_unique<hmpprt_host_run>(lock, std::exchange(plan, {}), label.owner,
+                                                 std::move(turn));
+    run->afterwards = std::move(compare);
+    return run;
   }
 
   knownCopies().update(plan, stretchOf(directive));

@@ -1,13 +1,10 @@
 #include "core/CodeCache.h"
 
+#include "core/Files.h"
 #include "core/Settings.h"
 #include "core/Trace.h"
 
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
-#include <unistd.h>
 
 namespace hmpprt {
 namespace {
@@ -34,9 +31,8 @@ bool isCachingCode() {
 std::optional<std::string> findCachedCode(std::string_view key) {
   if (!isCachingCode())
     return std::nullopt;
-  std::ostringstream contents;
-  contents << std::ifstream(pathOf(key), std::ios::binary).rdbuf();
-  const std::string_view entry = contents.view();
+  const std::string contents = readFile(pathOf(key));
+  const std::string_view entry = contents;
   const std::size_t keyStart = entry.find('\n') + 1;
   if (!entry.substr(keyStart).starts_with(key))
     return std::nullopt;
@@ -50,21 +46,8 @@ void cacheCode(std::string_view key, std::string_view code) {
     return;
   std::error_code error;
   std::filesystem::create_directories(settings().cacheFolder, error);
-  // Each writer has a file of its own, and the last to finish replaces the others' at a stroke.
-  std::string draft = pathOf(key) + ".XXXXXX";
-  const int reserved = mkstemp(draft.data());
-  if (reserved < 0) {
+  if (error || replaceFile(pathOf(key), text(headingOf(code), key, code), 0600))
     log({}, text("cannot write to the cache '", settings().cacheFolder, "'"));
-    return;
-  }
-  close(reserved);
-  std::ofstream file(draft, std::ios::binary);
-  file << headingOf(code) << key << code;
-  file.close();
-  if (file)
-    std::filesystem::rename(draft, pathOf(key), error);
-  if (!file || error)
-    std::filesystem::remove(draft, error);
 }
 
 std::string reasonIn(const std::string &messages) {

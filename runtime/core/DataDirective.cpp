@@ -1,5 +1,8 @@
 #include "core/DataDirective.h"
 
+#include "core/Settings.h"
+#include "porting/Ledger.h"
+
 namespace hmpprt {
 
 void DataDirective::perform(const hmpprt_directive &directive, Action action) {
@@ -68,10 +71,15 @@ void DataDirective::add(const Selected &selected, ArgumentPlan argument,
 }
 
 void DataDirective::submit() {
-  if (directive.is_asynchronous)
+  const bool isChecking = settings().isChecking;
+  if (directive.is_asynchronous && !isChecking)
     return scheduler().post(lock, submissions);
-  for (Submission &submission : submissions)
-    scheduler().run(lock, std::move(submission));
+  for (Submission &submission : submissions) {
+    if (isChecking)
+      runCheckedTransfer(lock, submission);
+    else
+      scheduler().run(lock, std::move(submission));
+  }
   // Under a group's name alone, the earlier work is that of the members that it speaks of.
   scheduler().waitIf(lock, [&](const Operation &operation) {
     if (scope.label || directive.argument_count == 0)

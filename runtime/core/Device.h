@@ -24,6 +24,19 @@ struct DeviceAbsent : DeviceError {
   using DeviceError::DeviceError;
 };
 
+/// A launch has failed, but only after its kernel was queued.
+struct LateError : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+template <class Step> void afterLaunch(Step step) {
+  try {
+    step();
+  } catch (const DeviceError &error) {
+    throw LateError(error.what());
+  }
+}
+
 /// A device's address. Dropping it returns it to the pool, so no queued work may still use it.
 using Memory = std::unique_ptr<void, std::function<void(void *)>>;
 
@@ -32,6 +45,13 @@ using Pin = std::shared_ptr<void>;
 
 /// Blocks in x, y and z.
 using Grid = std::array<long, 3>;
+
+/// The most that a card does in a second, by its clocks.
+struct Ceilings {
+  std::uint64_t bytes;
+  std::uint64_t singleOperations;
+  std::uint64_t doubleOperations;
+};
 
 /// Operations take effect in order, come from one thread at a time, and throw `DeviceError`. Those
 /// of different queues overlap. Sizes are positive.
@@ -58,15 +78,15 @@ public:
   /// For the program's own work, which `wait` then covers too. Null if the target has no streams.
   virtual void *stream() { return nullptr; }
 
-  /// Null if the device's memory is the host's, and its work is done by the time it is queued. The
-  /// program's own libraries then serve.
+  /// If null, the program's own libraries serve.
   virtual Libraries *libraries() { return nullptr; }
 };
 
 /// One card, or the CPU. It lasts as long as the process, and any thread may use it.
 class Device {
 public:
-  Device(hmpprt_target target, int ordinal) : target(target), ordinal(ordinal) {}
+  Device(hmpprt_target target, int ordinal, std::string model)
+      : target(target), ordinal(ordinal), model(std::move(model)) {}
   virtual ~Device() = default;
 
   /// Not cleared. It comes from a pool, which is emptied before the device is found to be full.
@@ -91,8 +111,15 @@ public:
   /// waits, and never reuses scratch memory.
   virtual bool isHostile() const { return false; }
 
+  /// Whether the host can reach its memory, and its work is done by the time it is queued.
+  bool isOnHost() const { return target == HMPPRT_CPU || target == HMPPRT_EMULATOR; }
+
+  /// Never throws.
+  virtual std::optional<Ceilings> ceilings() const { return std::nullopt; }
+
   const hmpprt_target target;
   const int ordinal;
+  const std::string model; ///< As its maker names it.
 };
 
 /// 0 if the machine has none.

@@ -5,6 +5,7 @@
 #include "core/Rows.h"
 #include "core/Run.h"
 #include "core/Views.h"
+#include "porting/Tuner.h"
 
 namespace hmpprt {
 namespace {
@@ -160,7 +161,9 @@ private:
       bool isArray = plan.codelet->parameters[i].is_array;
       lane->values[i] = isArray ? static_cast<void *>(&lane->addresses[i]) : argument.scalar.data();
     }
-    hmpprt_run(*lane, version, plan, hasLaunched).execute();
+    hmpprt_entry *entry =
+        version.alternatives ? chooseEntry({*lane, version, plan, hasLaunched}) : version.entry;
+    hmpprt_run(*lane, version, plan, hasLaunched).execute(entry, plan.result);
     for (const ArgumentPlan &argument : plan.arguments)
       if (argument.buffer)
         argument.buffer->restore(argument.filled);

@@ -70,8 +70,10 @@ BorrowedLane borrowLane(Device &device) {
     pool.idle.erase(std::next(each).base());
     return lane;
   }
-  pool.devices.insert(&device);
+  const bool isNew = pool.devices.insert(&device).second;
   lock.unlock();
+  if (isNew)
+    recordDevice(device);
   return BorrowedLane(new Lane(device));
 }
 

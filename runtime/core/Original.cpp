@@ -38,21 +38,6 @@ bool overlap(const ArgumentPlan &writer, const ArgumentPlan &other) {
   return overlapOnHost(writer, other) || overlapOnDevice(writer, other);
 }
 
-/// The buffer of a call's argument, with no transfers and nothing of the call.
-ArgumentPlan bufferOf(const ArgumentPlan &argument) {
-  ArgumentPlan bare;
-  bare.name = argument.name;
-  bare.buffer = argument.buffer;
-  bare.window = argument.window;
-  bare.elementBytes = argument.elementBytes;
-  bare.source = argument.source;
-  bare.host = argument.host;
-  bare.isTable = argument.isTable;
-  bare.sourceRows = argument.sourceRows;
-  bare.rows = argument.rows;
-  return bare;
-}
-
 } // namespace
 
 std::optional<std::string> hmpprt::reasonForOriginal(const Plan &plan) {
@@ -162,24 +147,12 @@ void hmpprt_host_run::stageIn(Lock &lock) {
       scheduler().waitForHost(lock, argument.onHost(argument.extent), !argument.written.empty());
       continue;
     }
-    ArgumentPlan load = bufferOf(argument);
-    load.uploads = argument.uploads;
-    load.fringes = argument.fringes;
-    load.scalar = argument.scalar;
-    load.pinned = argument.pinned;
-    transfer(lock, std::move(load));
+    transfer(lock, argument.loading());
   }
   for (Copy &copy : copies) {
     copy.bytes.resize(copy.span.size());
-    if (copy.needsOldValues) {
-      ArgumentPlan fetch = bufferOf(*copy.firstUser);
-      fetch.window = hull(fetch.window, copy.span);
-      fetch.host = copy.origin();
-      fetch.isTable = false;
-      fetch.rows.reset();
-      fetch.download(Move(copy.span));
-      transfer(lock, std::move(fetch));
-    }
+    if (copy.needsOldValues)
+      transfer(lock, copy.firstUser->fetching(copy.span, copy.bytes.data()));
     if (copy.host)
       scheduler().waitForHost(
           lock, copy.firstUser ? copy.firstUser->onHost(copy.span) : at(copy.host, copy.span),
@@ -216,9 +189,10 @@ void hmpprt_host_run::finish() {
   for (std::size_t i = 0; i < plan.arguments.size(); ++i) {
     const ArgumentPlan &argument = plan.arguments[i];
     // A later directive may read the buffer, unless its rows were laid out for this call alone.
-    if (!argument.buffer || (!copyOf[i] && argument.rows && !argument.rows->isStated))
+    if (!argument.buffer ||
+        (!copyOf[i] && argument.rows && !argument.rows->isStated && !afterwards))
       continue;
-    ArgumentPlan result = bufferOf(argument);
+    ArgumentPlan result = argument.bare();
     if (copyOf[i]) {
       result.source = copyOf[i]->origin();
       result.sourceRows.reset();
@@ -232,7 +206,7 @@ void hmpprt_host_run::finish() {
   }
   for (std::size_t i = 0; i < plan.arguments.size(); ++i) {
     const ArgumentPlan &argument = plan.arguments[i];
-    ArgumentPlan store = bufferOf(argument);
+    ArgumentPlan store = argument.bare();
     store.downloads = argument.downloads;
     store.fringes = argument.fringes;
     // Code that ran on the host's array has left its own results there, but not earlier calls'.
@@ -242,4 +216,6 @@ void hmpprt_host_run::finish() {
     if (!store.downloads.empty())
       transfer(lock, std::move(store));
   }
+  if (afterwards)
+    afterwards(lock);
 }

@@ -26,6 +26,9 @@ public:
 
   void finish();
 
+  /// If set, it ends `finish`, and the buffers then hold all of the results.
+  std::function<void(hmpprt::Lock &)> afterwards;
+
 private:
   using ArgumentPlan = hmpprt::ArgumentPlan;
 

@@ -68,6 +68,15 @@ struct ArgumentPlan {
   Span onHost(Span span) const;
   Span atSource(Span span) const;
 
+  /// Its buffer, with no transfers and nothing of the call.
+  ArgumentPlan bare() const;
+  /// Its buffer, with the uploads alone.
+  ArgumentPlan loading() const;
+  /// Its buffer, with a download of `span` to a plain array that holds only that.
+  ArgumentPlan fetching(Span span, std::byte *copy) const;
+  /// The converse.
+  ArgumentPlan storing(Span span, const std::byte *copy) const;
+
   /// Like a new one, but it keeps its vectors' memory.
   void reset(const char *newName);
 

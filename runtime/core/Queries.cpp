@@ -8,6 +8,7 @@
 #include "core/TableRules.h"
 #include "core/TransferRules.h"
 #include "hmpp/hmpp.h"
+#include "porting/Ledger.h"
 
 #include <strings.h>
 
@@ -24,6 +25,8 @@ hmpp_buffer expose(Lock &lock, Contents &contents, ArgumentPlan argument, Placem
   if (table)
     attachRows(argument, *table);
   contents.noteExposed();
+  if (settings().isChecking)
+    ledger().noteExposed(buffer);
   // The program may do anything with it, so this follows all earlier work on it.
   argument.written = window;
   scheduler().run(lock, {{{}, placement, nullptr, {std::move(argument)}}, &registry().unlabelled});

@@ -3,6 +3,9 @@
 #include "core/Lasting.h"
 #include "core/Scheduler.h"
 #include "core/Settings.h"
+#include "porting/Findings.h"
+#include "porting/Ledger.h"
+#include "porting/Tuner.h"
 
 #include <cstdlib>
 #include <utility>
@@ -37,6 +40,8 @@ Registry &registry() {
 
 Registry::Registry() {
   startTrace();
+  startTuning();
+  startFindings();
   std::atexit([] { registry().finish(); });
 }
 
@@ -175,6 +180,9 @@ void Registry::finish() {
       warn(entry.firstUse, text("no codelet has ", name, ", so its directives did nothing"));
   for (Group &group : groups)
     group.warnOfUnmatchedMaps();
+  if (settings().isChecking)
+    ledger().reportIdleTransfers();
+  finishTuning();
   finishTrace();
 }
 

@@ -2,6 +2,8 @@
 
 #include "core/Trace.h"
 
+#include <array>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -19,6 +21,12 @@ void print(Position position, std::string_view message) {
 
 void warn(Position position, std::string_view message) {
   print(position, text("warning: ", message));
+}
+
+std::string decimal(double value, int digits) {
+  std::array<char, 32> room;
+  return {room.data(),
+          std::to_chars(room.begin(), room.end(), value, std::chars_format::general, digits).ptr};
 }
 
 void stop(Position position, std::string_view message) {

@@ -31,6 +31,9 @@ void print(Position position, std::string_view message);
 
 void warn(Position position, std::string_view message);
 
+/// Three significant digits, or so many.
+std::string decimal(double value, int digits = 3);
+
 /// Ends the program from any thread. Its exit handlers do not run: they could read stale data.
 [[noreturn]] void stop(Position position, std::string_view message);
 

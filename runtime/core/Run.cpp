@@ -1,7 +1,9 @@
 #include "core/Run.h"
 
+#include "core/Ranges.h"
 #include "core/ThreadShare.h"
 #include "cpu/CpuDevice.h"
+#include "porting/Values.h"
 
 #include <algorithm>
 
@@ -12,15 +14,37 @@ namespace {
 /// Bounds the timers that a long run holds, at the price of one wait for so many launches.
 constexpr std::size_t MaxUntimedLaunches = 1024;
 
+std::string spellArguments(const Plan &plan) {
+  const hmpprt_data *data = plan.codelet->code->data;
+  std::string list;
+  for (std::size_t i = 0; data && i < plan.arguments.size(); ++i) {
+    const ArgumentPlan &argument = plan.arguments[i];
+    const hmpprt_field &type = data[i].element;
+    list += i == 0 ? "[" : ", ";
+    if (plan.codelet->parameters[i].is_array)
+      list += text(argument.buffer ? argument.touched().size() : 0);
+    else if (type.kind <= HMPPRT_SIGNED && type.bits <= 64 &&
+             type.bits == 8 * argument.elementBytes)
+      list += spellValue(type, argument.scalar.data());
+    else
+      list += "null";
+  }
+  return list.empty() ? list : list + "]";
+}
+
 } // namespace
 
-void hmpprt_run::execute() {
+void hmpprt_run::execute(hmpprt_entry *entry, void *result) {
   const hmpprt_codelet &codelet = *plan.codelet;
   Time start = isTracing() ? now() : 0;
   std::optional<ThreadShare> share;
   if (version.target == HMPPRT_CPU)
     share.emplace();
-  version.entry(this, lane.values.data(), plan.result);
+  else if (isTracing())
+    tracedArguments = spellArguments(plan);
+  const NamedRange range(*codelet.label ? codelet.label : codelet.function);
+  entry(this, lane.values.data(), result);
+  attempt([&] { hostCopies.giveBack(); });
   if (failure)
     std::rethrow_exception(failure);
   wait();
@@ -44,14 +68,15 @@ void hmpprt_run::awaitTime(const Event &event) {
 }
 
 Event hmpprt_run::eventFor(const hmpprt_kernel &kernel, std::uint64_t threads) const {
-  return {Activity::Kernel, kernel.name,        version.target, kernel.position, {},
-          threads,          lane.device.ordinal};
+  return {Activity::Kernel, kernel.name,         version.target, kernel.position, {},
+          threads,          lane.device.ordinal, tracedArguments};
 }
 
 void hmpprt_run::launch(const hmpprt_kernel &kernel, const Grid &grid, void **arguments) {
   if (std::ranges::min(grid) <= 0)
     return;
   attempt([&] {
+    hostCopies.giveBack();
     Grid ran = lane.queue->launch(version.module, kernel, grid, arguments);
     hasLaunched = true;
     if (!isTracing())
@@ -70,6 +95,7 @@ void *hmpprt_run::scratch(std::size_t slot, std::size_t bytes) {
   bool isReady = attempt([&] {
     if (held.bytes >= bytes && !lane.device.isHostile())
       return;
+    hostCopies.giveBack();
     // Queued kernels may still use the old memory.
     if (held.memory)
       wait();
@@ -81,6 +107,7 @@ void *hmpprt_run::scratch(std::size_t slot, std::size_t bytes) {
 
 bool hmpprt_run::fetch(void *host, const void *source, std::size_t bytes) {
   return attempt([&] {
+    hostCopies.giveBack();
     if (bytes > 0)
       lane.queue->download(host, source, {bytes, {}});
   });

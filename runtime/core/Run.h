@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/HostCopies.h"
 #include "core/HostTransforms.h"
 #include "core/Lane.h"
 #include "core/Plan.h"
@@ -12,10 +13,11 @@ public:
   /// The lane holds the entry's values. `hasLaunched` is set once a kernel may have run.
   hmpprt_run(hmpprt::Lane &lane, const hmpprt_version &version, const hmpprt::Plan &plan,
              bool &hasLaunched)
-      : lane(lane), version(version), plan(plan), hasLaunched(hasLaunched) {}
+      : lane(lane), version(version), plan(plan), hasLaunched(hasLaunched), hostCopies(lane, plan) {
+  }
 
-  /// Calls the entry and waits for its kernels. Throws what the device threw.
-  void execute();
+  /// Calls one of the version's entries and waits for its kernels. Throws what the device threw.
+  void execute(hmpprt_entry *entry, void *result);
 
   void launch(const hmpprt_kernel &kernel, const hmpprt::Grid &grid, void **arguments);
   void *scratch(std::size_t slot, std::size_t bytes);
@@ -27,6 +29,7 @@ public:
 
   // Calls.cpp.
   bool openLibraries(int libraries);
+  void *onHost(const void *address, bool isWritten);
   hmpprt_call_place beginCall(const hmpprt_kernel &site, hmpprt_library library);
   void endCall(void *result, const void *value, std::size_t bytes);
   void blas(const hmpprt_blas_call &routine);
@@ -46,7 +49,8 @@ private:
       return false;
     try {
       step();
-    } catch (const hmpprt::DeviceError &) {
+    } catch (const hmpprt::DeviceError &error) {
+      hasLaunched |= dynamic_cast<const hmpprt::LateError *>(&error) != nullptr;
       failure = std::current_exception();
     }
     return !failure;
@@ -61,6 +65,8 @@ private:
   const hmpprt_version &version;
   const hmpprt::Plan &plan;
   bool &hasLaunched;
+  hmpprt::HostCopies hostCopies;
+  std::string tracedArguments;
   std::exception_ptr failure;
   std::vector<hmpprt::Event> untimedLaunches;
   hmpprt::Event threadedLoop{};

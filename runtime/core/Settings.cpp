@@ -50,6 +50,14 @@ std::optional<std::size_t> byteCount(const char *name) {
   return *count << shift;
 }
 
+std::optional<double> tolerance() {
+  std::string value = variable("HMPP_CHECK_TOLERANCE");
+  std::optional<double> share = parse<double>(value);
+  if (!value.empty() && !(share >= 0 && share < 1))
+    stop({}, text("HMPP_CHECK_TOLERANCE is '", value, "'; expected a share below 1, such as 1e-6"));
+  return share;
+}
+
 std::size_t copyChunkBytes() {
   std::size_t bytes = byteCount("HMPP_COPY_CHUNK").value_or(2 << 20);
   if (bytes < 1 << 10 || bytes > 1 << 30)
@@ -90,6 +98,10 @@ Settings readSettings() {
   result.localRank = localRank();
   result.isLogging = number("HMPP_LOG").value_or(0);
   result.profilePath = variable("HMPP_PROFILE");
+  result.isChecking = number("HMPP_CHECK").value_or(0);
+  result.tolerance = tolerance();
+  result.schedulePath = variable("HMPP_TUNE");
+  result.tuningSeconds = number("HMPP_TUNE_SECONDS", 1).value_or(60);
   result.cacheFolder = cacheFolder();
   result.openClOptions = variable("HMPP_OPENCL_OPTIONS");
   result.poolBytes = byteCount("HMPP_POOL");

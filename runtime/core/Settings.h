@@ -15,6 +15,10 @@ struct Settings {
   std::optional<int> localRank; ///< Among the MPI processes of this machine.
   bool isLogging = false;
   std::string profilePath;
+  bool isChecking = false;
+  std::optional<double> tolerance;
+  std::string schedulePath; ///< Empty unless it is tuning.
+  int tuningSeconds = 0;
   std::string cacheFolder; ///< Empty if built kernels are not kept.
   std::string openClOptions;
   std::optional<std::size_t> poolBytes;

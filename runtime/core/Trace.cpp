@@ -1,5 +1,6 @@
 #include "core/Trace.h"
 
+#include "core/Device.h"
 #include "core/Settings.h"
 
 #include <array>
@@ -83,6 +84,18 @@ public:
       addToProfile(event);
   }
 
+  void recordDevice(const Device &device) {
+    const std::optional<Ceilings> most = path.empty() ? std::nullopt : device.ceilings();
+    if (!most)
+      return;
+    std::lock_guard lock(mutex);
+    ceilings +=
+        text(ceilings.empty() ? "\n" : ",\n", R"({"device": ")", hmpprt::nameOf(device.target),
+             R"(", "card": )", device.ordinal, R"(, "name": ")", escaped(device.model),
+             R"(", "bytes": )", most->bytes, R"(, "fp32": )", most->singleOperations,
+             R"(, "fp64": )", most->doubleOperations, "}");
+  }
+
   void finish() {
     std::lock_guard lock(mutex);
     if (isFinished || getpid() != process)
@@ -90,6 +103,8 @@ public:
     isFinished = true;
     if (settings().isLogging)
       printSummary();
+    if (!ceilings.empty())
+      unwritten += "\n], \"ceilings\": [" + ceilings;
     unwritten += "\n]}\n";
     flush();
   }
@@ -131,7 +146,7 @@ private:
         microseconds(event.time.end - event.time.start), R"(, "pid": )", process, R"(, "tid": )",
         thread, R"(, "args": {"device": ")", hmpprt::nameOf(event.device), R"(", "card": )",
         event.card, isTransfer(event.activity) ? R"(, "bytes": )" : R"(, "threads": )",
-        event.amount, "}}");
+        event.amount, event.arguments.empty() ? "" : R"(, "arguments": )", event.arguments, "}}");
     separator = ",\n";
     if (unwritten.size() >= ProfileChunkBytes)
       flush();
@@ -161,6 +176,7 @@ private:
   std::array<Total, ActivityNames.size()> totals;
   int profile = -1;
   std::string unwritten;
+  std::string ceilings;
   const char *separator = "\n";
 };
 
@@ -185,6 +201,11 @@ bool isTracing() {
 void record(const Event &event) {
   if (Trace *trace = activeTrace)
     trace->record(event);
+}
+
+void recordDevice(const Device &device) {
+  if (Trace *trace = activeTrace)
+    trace->recordDevice(device);
 }
 
 void log(Position position, std::string_view message) {

@@ -26,7 +26,11 @@ struct Event {
   Interval time;
   std::uint64_t amount; ///< Bytes of a transfer, else threads.
   int card = 0;
+  /// Of a kernel's call, in JSON: each integer's value, and the bytes touched of each array.
+  std::string arguments;
 };
+
+class Device;
 
 /// Opens the profile. Must precede the first event.
 void startTrace();
@@ -35,6 +39,9 @@ void startTrace();
 bool isTracing();
 
 void record(const Event &event);
+
+/// So that the profile has its ceilings.
+void recordDevice(const Device &device);
 
 /// A line for `HMPP_LOG` alone.
 void log(Position position, std::string_view message);

@@ -110,7 +110,7 @@ private:
 
 class CpuDevice final : public Device {
 public:
-  CpuDevice() : Device(HMPPRT_CPU, 0) {}
+  CpuDevice() : Device(HMPPRT_CPU, 0, "cpu") {}
 
   Memory allocate(std::size_t bytes, const char *name) override {
     return pool.allocate(bytes, name);

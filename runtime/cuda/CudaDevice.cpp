@@ -80,7 +80,7 @@ public:
         driver().cuMemcpyDtoDAsync(constants.address + offset, pointerTo(from), bytes, work);
       };
       start(loaded, kernel, grid, loadConstants(kernel, arguments, copy));
-      driver().cuEventRecord(constants.lastUse, work);
+      afterLaunch([&] { driver().cuEventRecord(constants.lastUse, work); });
     } catch (const DeviceError &) {
       driver().cuStreamSynchronize.quietly(work);
       throw;
@@ -122,7 +122,7 @@ private:
       driver().cuLaunchKernel(loaded.function, grid[0], grid[1], grid[2], x, y, z, 0, work,
                               arguments, nullptr);
     if (isTimed)
-      clock.stop(work);
+      afterLaunch([&] { clock.stop(work); });
   }
 
   Loaded find(const void *module, const hmpprt_kernel &kernel) {
@@ -161,8 +161,8 @@ private:
 
 class CudaDevice final : public Device {
 public:
-  CudaDevice(int ordinal, Context context, Card::Facts facts)
-      : Device(HMPPRT_CUDA, ordinal), card(context, facts) {}
+  CudaDevice(int ordinal, std::string model, Context context, Card::Facts facts)
+      : Device(HMPPRT_CUDA, ordinal, std::move(model)), card(context, facts) {}
 
   Memory allocate(std::size_t bytes, const char *name) override {
     return card.pool.allocate(bytes, name);
@@ -176,6 +176,24 @@ public:
 
   Pin pin(const void *host, std::size_t bytes) override {
     return lockPages(card.context, {pointerTo(host), pointerTo(host) + bytes});
+  }
+
+  std::optional<Ceilings> ceilings() const override {
+    bool isKnown = true;
+    auto ask = [&](CardAttribute attribute) -> std::uint64_t {
+      int value = 0;
+      isKnown &= driver().cuDeviceGetAttribute.quietly(&value, attribute, card.facts.handle);
+      return value;
+    };
+    using enum CardAttribute;
+    // Memory moves data on both edges of its clock, and a multiply-add is two operations.
+    const std::uint64_t bytes = 2000 * ask(MemoryKilohertz) * ask(MemoryBusBits) / 8;
+    const std::uint64_t lanes = 10 * ask(CapabilityMajor) + ask(CapabilityMinor) > 80 ? 128 : 64;
+    const std::uint64_t singles = 2000 * ask(Kilohertz) * lanes * card.facts.multiprocessors;
+    const std::uint64_t ratio = ask(SinglesPerDouble);
+    if (!isKnown || bytes == 0 || singles == 0 || ratio == 0)
+      return std::nullopt;
+    return Ceilings{bytes, singles, singles / ratio};
   }
 
 private:
@@ -201,9 +219,11 @@ std::unique_ptr<Device> openCudaDevice(int ordinal) {
   Card::Facts facts{.handle = handle};
   driver().cuDeviceTotalMem(&facts.memoryBytes, handle);
   driver().cuDeviceGetAttribute(&facts.multiprocessors, CardAttribute::Multiprocessors, handle);
+  std::array<char, 256> model = {};
+  driver().cuDeviceGetName(model.data(), model.size() - 1, handle);
   Context context = nullptr;
   driver().cuDevicePrimaryCtxRetain(&context, handle);
-  return std::make_unique<CudaDevice>(ordinal, context, facts);
+  return std::make_unique<CudaDevice>(ordinal, model.data(), context, facts);
 }
 
 } // namespace hmpprt

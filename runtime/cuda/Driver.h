@@ -34,9 +34,13 @@ constexpr unsigned EventUntimed = 2;
 constexpr unsigned Portable = 1;
 
 enum class CardAttribute : unsigned {
+  Kilohertz = 13,
   Multiprocessors = 16,
+  MemoryKilohertz = 36,
+  MemoryBusBits = 37,
   CapabilityMajor = 75,
-  CapabilityMinor = 76
+  CapabilityMinor = 76,
+  SinglesPerDouble = 87
 };
 enum class MemoryType : unsigned { Unknown = 0, Host = 1, Device = 2 };
 enum class Attribute : unsigned { MemoryType = 2, RangeStart = 11, RangeBytes = 12 };
@@ -63,6 +67,7 @@ struct Copy3D {
   X(cuInit, "", unsigned)                                                                          \
   X(cuDeviceGetCount, "", int *)                                                                   \
   X(cuDeviceGet, "", CardHandle *, int)                                                            \
+  X(cuDeviceGetName, "", char *, int, CardHandle)                                                  \
   X(cuDeviceGetAttribute, "", int *, CardAttribute, CardHandle)                                    \
   X(cuDeviceTotalMem, "_v2", std::size_t *, CardHandle)                                            \
   X(cuDevicePrimaryCtxRetain, "", Context *, CardHandle)                                           \

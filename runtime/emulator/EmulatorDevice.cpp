@@ -191,7 +191,7 @@ private:
 /// It has no pool: a buffer ends at its guard, and one that was freed is gone.
 class EmulatorDevice final : public Device {
 public:
-  explicit EmulatorDevice(int ordinal) : Device(HMPPRT_EMULATOR, ordinal) {}
+  explicit EmulatorDevice(int ordinal) : Device(HMPPRT_EMULATOR, ordinal, "emulator") {}
 
   Memory allocate(std::size_t bytes, const char *name) override {
     return buffers().allocate(ordinal, bytes, name);

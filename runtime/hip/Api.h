@@ -30,6 +30,7 @@ enum class Copy { ToDevice = 1, ToHost = 2, WithinDevice = 3 };
 /// X(name, parameters...)
 #define HMPPRT_HIP_FUNCTIONS(X)                                                                    \
   X(hipGetDeviceCount, int *)                                                                      \
+  X(hipDeviceGetName, char *, int, int)                                                            \
   X(hipGetDevice, int *)                                                                           \
   X(hipSetDevice, int)                                                                             \
   X(hipMemGetInfo, Size *, Size *)                                                                 \

@@ -16,8 +16,8 @@ using namespace hip;
 
 class HipDevice final : public Device, private Pool::Source {
 public:
-  HipDevice(int ordinal, Size memoryBytes)
-      : Device(HMPPRT_HIP, ordinal), pool(*this, memoryBytes) {}
+  HipDevice(int ordinal, std::string model, Size memoryBytes)
+      : Device(HMPPRT_HIP, ordinal, std::move(model)), pool(*this, memoryBytes) {}
 
   Memory allocate(Size bytes, const char *name) override { return pool.allocate(bytes, name); }
 
@@ -47,8 +47,9 @@ private:
   void *obtain(Size bytes) override {
     const OnCard card(ordinal);
     void *address = nullptr;
-    // A kernel may read the whole of a vector that starts in the block.
-    const Status status = api().hipMalloc.unchecked(&address, (bytes + 15) / 16 * 16);
+    // A kernel may read the whole of a vector that starts in the block, and a pointer just past it
+    // must lie in no other.
+    const Status status = api().hipMalloc.unchecked(&address, bytes / 16 * 16 + 16);
     if (status == ErrorOutOfMemory)
       return nullptr;
     check(status, "hipMalloc");
@@ -110,7 +111,9 @@ public:
                            work);
     };
     const std::lock_guard lock(device.constantMutex);
-    complete([&] { start(image, kernel, grid, loadConstants(kernel, arguments, copyConstant)); });
+    drainOnFailure(
+        [&] { start(image, kernel, grid, loadConstants(kernel, arguments, copyConstant)); });
+    afterLaunch([&] { calls.hipStreamSynchronize(work); });
     return grid;
   }
 
@@ -153,23 +156,22 @@ private:
     calls.hipModuleLaunchKernel(function, grid[0], grid[1], grid[2], x, y, z, 0, work, arguments,
                                 nullptr);
     if (before)
-      marks.insert(marks.end(), {before, mark()});
+      afterLaunch([&] { marks.insert(marks.end(), {before, mark()}); });
   }
 
-  /// Waits even after a failure, since what was queued may still use the memory.
-  template <class Enqueue> void complete(Enqueue enqueue) {
+  /// What was queued before a failure may still use the memory.
+  template <class Enqueue> void drainOnFailure(Enqueue enqueue) {
     try {
       enqueue();
     } catch (const DeviceError &) {
       calls.hipStreamSynchronize.unchecked(work);
       throw;
     }
-    calls.hipStreamSynchronize(work);
   }
 
   void move(void *to, const void *from, const Layout &layout, Copy kind) {
     const OnCard card(device.ordinal);
-    complete([&] {
+    drainOnFailure([&] {
       if (layout.isContiguous())
         return calls.hipMemcpyAsync(to, from, layout.runBytes, kind, work);
       const auto [rows, pitch] = layout.repeats.front();
@@ -178,6 +180,7 @@ private:
                                static_cast<const char *>(from) + offset, pitch, layout.runBytes,
                                rows, kind, work);
     });
+    calls.hipStreamSynchronize(work);
   }
 
   HipDevice &device;
@@ -210,7 +213,9 @@ std::unique_ptr<Device> openHipDevice(int ordinal) {
   Size freeBytes = 0;
   Size memoryBytes = 0;
   api().hipMemGetInfo(&freeBytes, &memoryBytes);
-  return std::make_unique<HipDevice>(ordinal, memoryBytes);
+  std::array<char, 256> model = {};
+  api().hipDeviceGetName(model.data(), model.size() - 1, ordinal);
+  return std::make_unique<HipDevice>(ordinal, model.data(), memoryBytes);
 }
 
 } // namespace hmpprt

@@ -41,6 +41,8 @@
     (run, kernel, iterations))                                                                     \
   X(void, hmpprt_end_threaded, (hmpprt_run * run), (run))                                          \
   X(int, hmpprt_open_libraries, (hmpprt_run * run, int libraries), (run, libraries))               \
+  X(void *, hmpprt_on_host, (hmpprt_run * run, const void *address, int is_written),               \
+    (run, address, is_written))                                                                    \
   X(hmpprt_call_place, hmpprt_begin_call,                                                          \
     (hmpprt_run * run, const hmpprt_kernel *site, hmpprt_library library), (run, site, library))   \
   X(void, hmpprt_end_call, (hmpprt_run * run, void *result, const void *value, long bytes),        \

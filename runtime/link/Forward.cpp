@@ -21,7 +21,7 @@
 
 /// The note's type. Raise it when anything in `include/hmpp` changes: copies that differ stay
 /// apart.
-#define HMPPRT_INTERFACE_VERSION 2
+#define HMPPRT_INTERFACE_VERSION 3
 
 #define HMPPRT_QUOTE(token) #token
 #define HMPPRT_TEXT_OF(macro) HMPPRT_QUOTE(macro)

@@ -79,6 +79,7 @@ HMPPRT_OPENCL_CONSTANTS(HMPPRT_DEFINE)
   X(Status, clGetDeviceInfo, DeviceId, HMPPRT_ANSWER)                                              \
   X(Context, clCreateContext, const std::intptr_t *, Count, const DeviceId *,                      \
     void (*)(const char *, const void *, Size, void *), void *, Status *)                          \
+  X(Status, clReleaseContext, Context)                                                             \
   X(CommandQueue, clCreateCommandQueue, Context, DeviceId, Flags, Status *)                        \
   X(Status, clReleaseCommandQueue, CommandQueue)                                                   \
   X(Mem, clCreateBuffer, Context, Flags, Size, void *, Status *)                                   \
@@ -160,6 +161,7 @@ Value ask(const Function &function, Subject... subject) {
 
 struct Releaser {
   void operator()(CommandQueue queue) const { release(&Api::clReleaseCommandQueue, queue); }
+  void operator()(Context context) const { release(&Api::clReleaseContext, context); }
   void operator()(EventId event) const { release(&Api::clReleaseEvent, event); }
   void operator()(Kernel kernel) const { release(&Api::clReleaseKernel, kernel); }
   void operator()(Mem buffer) const { release(&Api::clReleaseMemObject, buffer); }

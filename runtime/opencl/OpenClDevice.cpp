@@ -177,7 +177,7 @@ private:
 class OpenClDevice final : public Device {
 public:
   OpenClDevice(int ordinal, DeviceId device, Context context)
-      : Device(HMPPRT_OPENCL, ordinal),
+      : Device(HMPPRT_OPENCL, ordinal, ask<std::string>(api().clGetDeviceInfo, device, DeviceName)),
         parts{device,
               context,
               {context, ask<std::uint64_t>(api().clGetDeviceInfo, device, DeviceGlobalBytes)},
@@ -229,8 +229,11 @@ int countOpenClDevices() {
 
 std::unique_ptr<Device> openOpenClDevice(int ordinal) {
   DeviceId device = probeOnce<findOpenClDevices>()[ordinal];
-  return std::make_unique<OpenClDevice>(
-      ordinal, device, api().clCreateContext(nullptr, 1U, &device, nullptr, nullptr));
+  Owned<Context> context(api().clCreateContext(nullptr, 1U, &device, nullptr, nullptr));
+  auto opened = std::make_unique<OpenClDevice>(ordinal, device, context.get());
+  // It lasts as long as the device, and so the process.
+  std::ignore = context.release();
+  return opened;
 }
 
 } // namespace hmpprt

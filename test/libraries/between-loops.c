@@ -1,7 +1,7 @@
 // Library calls among kernels: in loops and branches, in helpers, in a region, from several threads.
 // REQUIRES: libraries
 // RUN: %check-program %s -pthread -lblas -lfftw3
-// expect: not:opencl parallel ran:cblas_ddot ran:fftw_execute
+// expect: parallel ran:cblas_ddot ran:fftw_execute
 //
 // Conjugate gradients: the products and the factors stay on the device, and the host never waits.
 // RUN: rm -rf %t && %hmppc --target=emulator --emit=%t %cc -DONLY_SOLVE %s -lblas -lm -o %t.solve

@@ -1,7 +1,7 @@
 // Every form of each routine. No array has a size: the footprints give them.
 // REQUIRES: libraries
 // RUN: rm -rf %t.programs && %check-program %s -lblas
-// expect: not:opencl ran:cblas_
+// expect: ran:cblas_
 //
 // The CUDA version, with no GPU. The mock runs no kernels, which dot and the last cases need.
 // RUN: %if nvcc %{ bash %S/Inputs/with_stand_ins.sh %t.mock %t.programs/*/program | FileCheck %s %}

@@ -1,7 +1,7 @@
 // Each kind of transform, with both of FFTW's types for complex numbers.
 // REQUIRES: libraries
 // RUN: rm -rf %t.programs && %check-program %s -lfftw3
-// expect: not:opencl ran:fftw
+// expect: ran:fftw
 //
 // The CUDA version, with no GPU. The mock runs no kernels, which only the last cases need.
 // RUN: %if nvcc %{ bash %S/Inputs/with_stand_ins.sh %t.mock %t.programs/*/program | FileCheck %s %}

@@ -41,7 +41,7 @@ def run_step(command: list[str]) -> subprocess.CompletedProcess[str]:
 
 def build_faults(messages: str, generated: Path, expected: list[str]) -> list[str]:
     faults = []
-    has_warned = "[-Whmpp" in messages
+    has_warned = bool(re.search(r"\[-Whmpp-(?!uncoalesced|spill)", messages))
     if has_warned != ("warning" in expected):
         faults.append("hmppc warned" if has_warned else "hmppc did not warn")
     kernels = "".join(path.read_text() for path in generated.glob("*.cu"))

@@ -76,6 +76,7 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--batch", type=int, default=40, help="programs in one executable")
     parser.add_argument("--dialect", choices=["cuda", "opencl", "hip"], default="cuda")
+    parser.add_argument("--tune", action="store_true", help="compare all of the tuner's variants")
     parser.add_argument("--retry", action="store_true", help="run again the seeds that failed")
     parser.add_argument("--sanitize", action="store_true", help="look for undefined behaviour too")
     parser.add_argument("--bundle", type=Path, metavar="FOLDER", help="also build for a GPU")
@@ -88,7 +89,9 @@ def main() -> int:
 
     work = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
-    tools = Tools(options.hmppc, work, options.sanitize, options.bundle, options.dialect)
+    tools = Tools(
+        options.hmppc, work, options.sanitize, options.bundle, options.dialect, options.tune
+    )
     journal = work / "results.jsonl"
     results = earlier_results(journal)
     seeds = sorted({seed for seeds in options.seeds for seed in seeds})

@@ -12,6 +12,16 @@ constexpr int64_t nearbyStride = 4;
 /// neighbouring elements. Higher is better, and positive means that most accesses do.
 std::vector<int> contiguity(const ir::Stmt &loop, const Context &context);
 
+struct StridedAccess {
+  ir::Expr place;
+  ir::Variable contiguousAlong;
+};
+
+/// The deepest frequent access in `loop` that jumps with `counter`, though another long loop walks
+/// along it.
+std::optional<StridedAccess> findStridedAccess(const ir::Stmt &loop, const ir::Variable &counter,
+                                               const Context &context);
+
 /// The row lengths that `subscripts` suggest, as `n` in `i * n + j`: the coefficients of counters
 /// that are unknown or large, from the least up.
 std::vector<ir::Polynomial> rowLengths(const std::vector<ir::Polynomial> &subscripts,

@@ -2,12 +2,23 @@
 
 #include "hmppc/Emit/Emit.h"
 #include "hmppc/IR/ParameterUse.h"
-#include "hmppc/Schedule/Card.h"
+#include "hmppc/Schedule/Scheduler.h"
 #include "hmppc/Support/Diagnostics.h"
 
 #include <llvm/ADT/ArrayRef.h>
 
 namespace hmppc::driver {
+
+/// What tuning has found best for one codelet, card and size.
+struct ScheduleEntry {
+  Location location;
+  std::string codelet;
+  std::string digest;
+  Target target = Target::Cuda;
+  std::string card;
+  int sizeClass = 0;
+  schedule::Choices choices;
+};
 
 struct PipelineOptions {
   bool automatic = true;             ///< False under `--no-auto`.
@@ -16,11 +27,14 @@ struct PipelineOptions {
   std::vector<schedule::Card> cards; ///< One for each kind of GPU to compile for.
   bool printSchedule = false;
   std::vector<std::string> dumpAfter;
+  bool buildsCandidates = false;      ///< Under `--tune`.
+  std::vector<ScheduleEntry> winners; ///< This codelet's, with dialects for their targets.
 };
 
 struct CompiledCodelet {
-  ir::Function cpuEntry;
-  std::map<Target, ir::Function> gpuEntries;
+  emit::CodeletCode code;                              ///< Without its names and targets.
+  std::map<Target, schedule::ScheduledCode> schedules; ///< The planner's.
+  std::map<Target, Refusal> unfitDialects;             ///< These have no entry.
   std::vector<ir::ParameterUse> uses;
   /// A GPU would run all of its loops in one thread, which the CPU does far faster.
   bool prefersCpu = false;

@@ -1,18 +1,38 @@
 #pragma once
 
+#include "hmppc/IR/Provenance.h"
 #include "hmppc/IR/Stmt.h"
 #include "hmppc/Support/Diagnostics.h"
+
+#include <llvm/ADT/ArrayRef.h>
 
 #include <map>
 
 namespace hmppc::emit {
+
+/// A GPU's entry under other choices than the planner's.
+struct Alternative {
+  ir::Function entry;
+  std::string choices;
+  size_t nest = 0;   ///< Of one that is to be timed: the only nest that it changes.
+  std::string card;  ///< Of one that has won: where,
+  int sizeClass = 0; ///< and for calls that touch from 4 to this power of bytes.
+};
 
 /// The lowered versions of one codelet. All entries have the codelet's parameters and result.
 struct CodeletCode {
   std::string symbol;          ///< Of the `hmpprt_code` to define.
   std::vector<Target> targets; ///< In the order to try them; the CPU is among them.
   ir::Function cpuEntry;
-  std::map<Target, ir::Function> gpuEntries; ///< By dialect: CUDA, OpenCL or HIP.
+  std::map<Target, ir::Function> gpuEntries;               ///< By dialect: CUDA, OpenCL or HIP.
+  std::map<Target, std::vector<Alternative>> alternatives; ///< Likewise.
+  std::string name;                                        ///< In a schedule file,
+  std::string digest;                     ///< where this tells whether it has changed.
+  std::vector<ir::Provenance> provenance; ///< Of each parameter, and then of the result.
+
+  llvm::ArrayRef<Alternative> alternativesFor(Target dialect) const;
+  /// The planner's and then the alternatives'. None if it lacks the dialect.
+  std::vector<const ir::Function *> entriesFor(Target dialect) const;
 };
 
 /// The codelets of one source file.
@@ -35,14 +55,25 @@ struct Unit {
   std::string moduleFile(Target target) const;
 };
 
+struct NamedKernel {
+  std::shared_ptr<const ir::Function> function;
+  std::string name;
+};
+
+/// The kernels of `unit` in order of first launch, under the names that all its files use.
+std::vector<NamedKernel> kernelsOf(const Unit &unit, Target dialect);
+
 /// The kernels in CUDA or HIP, and no host code.
 std::string cudaSource(const Unit &unit, Target dialect);
 
 /// The same in OpenCL C 1.2.
 std::string openClSource(const Unit &unit);
 
-/// Why `openClSource` cannot take this entry's kernels, if it cannot.
-std::optional<Refusal> findObstacleToOpenCl(const ir::Function &entry);
+/// A pointer in this entry's kernels that needs flat addresses.
+std::optional<Refusal> findFlatPointer(const ir::Function &entry);
+
+/// A call in this entry's kernels of a function that the dialect lacks.
+std::optional<Refusal> findMissingFunction(const ir::Function &entry, Target dialect);
 
 /// `<stem>.cpu.c`: the OpenMP versions.
 std::string cpuSource(const Unit &unit);

@@ -44,6 +44,8 @@ Expr select(const Expr &condition, const Expr &whenTrue, const Expr &whenFalse);
 Expr allOf(const std::vector<Expr> &conditions);
 /// The converse.
 std::vector<Expr> conjunctsOf(const Expr &condition);
+/// `a`, `b` and `c` of `a op b op c`, however it is grouped.
+std::vector<Expr> operandsOf(const Expr &expr, BinaryOp op);
 
 Expr add(const Expr &left, const Expr &right);
 Expr add(const Expr &left, int64_t right);

@@ -262,6 +262,7 @@ struct Function {
   int64_t mostRegisters = 0;  ///< For each thread of a kernel; 0 if free.
   /// Set if its code is a library's or the user's own CUDA. It then has no body.
   std::shared_ptr<const External> external;
+  Stmt origin; ///< Of a kernel: the scheduled loop that it runs, or helps to run. May be null.
 };
 
 } // namespace hmppc::ir

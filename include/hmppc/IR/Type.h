@@ -74,4 +74,7 @@ std::optional<uint64_t> constantBytes(const Type &type);
 /// What an array or a pointer holds once all of its subscripts are given.
 Type innermostElement(const Type &type);
 
+/// A pointer, or an array of them.
+bool holdsPointers(Type type);
+
 } // namespace hmppc::ir

@@ -15,12 +15,16 @@ struct Card {
   int64_t multiprocessors = 108;
   int64_t threadsPerMultiprocessor = 2048;
   int64_t sharedBytesPerBlock = int64_t{48} * 1024;
+  int64_t sharedBytesPerMultiprocessor = int64_t{164} * 1024;
+  int64_t blocksPerMultiprocessor = 32;
   int64_t warpThreads = 32;
   bool hasDoubleMatrixUnits = false;
   bool hasBackgroundCopies = true;
   bool hasGridBarriers = true;
   /// A warp's lanes can exchange values, and wait for each other, without the rest of their block.
   bool hasShuffles = true;
+  /// A pointer may lead to any kind of memory, and outlast its kernel.
+  bool hasFlatAddresses = true;
 
   int64_t threads() const { return multiprocessors * threadsPerMultiprocessor; }
   /// How many warps that go their own ways may share a block, of those that are `wanted`.

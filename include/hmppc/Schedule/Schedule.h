@@ -160,6 +160,16 @@ struct Cooperation {
   std::vector<ir::Expr> gates;
 };
 
+/// What the directives leave for the tuner to choose in a nest.
+struct Freedom {
+  bool ofOrder = false;
+  bool ofBlock = false;
+  bool ofShape = false; ///< Staging and unrolling.
+  bool ofRegisters = false;
+  bool hasInnerLoops = false;
+  std::vector<std::string> stagings; ///< The kinds of variant that it can have.
+};
+
 /// A rectangular band of parallel loops: one kernel on a GPU, one threaded loop on the CPU.
 struct NestPlan {
   Location location;
@@ -173,6 +183,7 @@ struct NestPlan {
   ir::Expr isWorthThreads;
   std::optional<Cooperation> cooperation;
   int64_t mostRegisters = 0; ///< For a thread; 0 if free.
+  Freedom freedom;
 };
 
 /// Names a loop around nests, which need not be counted.
@@ -223,6 +234,8 @@ constexpr int64_t mostBlocksInYOrZ = 65535;
 /// Of teams that use barriers and of persistent kernels, so that the one fits in the other.
 constexpr int64_t fullBlockThreads = 1024;
 
+/// "tiles-128x128": how a schedule file names the kind of a variant.
+std::string stagingOf(const Variant &variant);
 /// "tiles of 128x128 ..."
 std::string describe(const Variant &variant, const NestPlan &nest);
 std::string toString(const Schedule &schedule);

@@ -2,6 +2,7 @@
 
 #include "hmppc/Analysis/Context.h"
 #include "hmppc/Schedule/Card.h"
+#include "hmppc/Schedule/Choices.h"
 #include "hmppc/Schedule/Schedule.h"
 #include "hmppc/Support/Diagnostics.h"
 
@@ -14,6 +15,7 @@ struct SchedulerOptions {
   bool mayReorderTerms = true; ///< False under `--fp=strict`.
   Card card;
   bool isFast = false; ///< Under `--fp=fast`.
+  Choices choices;
 };
 
 struct ScheduledCode {

@@ -22,6 +22,9 @@ enum class Warning {
   OutputRead,       ///< An `io=out` array is read before it is written.
   SizeRank,         ///< A size may count rows where it must count elements.
   DoublePromotion,  ///< A GPU computes a `float` result in `double`.
+  Uncoalesced,      ///< A warp's accesses lie far apart.
+  Spill,            ///< A kernel's registers overflow into memory.
+  StaleSchedule,    ///< An entry of a schedule file no longer fits its codelet.
   RetiredTarget,
   NoCompiler,
 };
@@ -31,9 +34,17 @@ struct DiagnosticOptions {
   bool color = false;
   /// `-w`, `-Werror`, `-Werror=NAME`, `-WNAME` and `-Wno-NAME`, in command-line order.
   std::vector<std::string> warningFlags;
+  bool printsParseableFixes = false; ///< In Clang's form, for editors.
+  bool keepsRemarks = false;
 };
 
-/// Text to insert before a column.
+struct Remark {
+  Location location;
+  std::string text;
+  bool isWarning = false;
+};
+
+/// Text to insert before a column. Whole lines end in a line feed.
 struct FixIt {
   Location location;
   std::string text;
@@ -50,11 +61,16 @@ public:
   void warn(Warning kind, const Location &location, const llvm::Twine &message,
             const std::vector<FixIt> &fixes = {});
   /// Always shown.
-  void remark(const Location &location, const llvm::Twine &message);
+  void remark(const Location &location, const llvm::Twine &message,
+              const std::vector<FixIt> &fixes = {});
   /// A remark that is shown under `--explain`.
   void explain(const Location &location, const llvm::Twine &message);
   /// Adds to the last message, and is shown only if that was.
-  void note(const Location &location, const llvm::Twine &message);
+  void note(const Location &location, const llvm::Twine &message,
+            const std::vector<FixIt> &fixes = {});
+
+  /// With `keepsRemarks`: the explanations, warnings and errors since the last call, shown or not.
+  std::vector<Remark> takeRemarks();
 
   bool hasErrors() const;
   bool isExplaining() const;

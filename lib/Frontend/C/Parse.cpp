@@ -1,4 +1,5 @@
 #include "Import.h"
+#include "Survey.h"
 #include "Unit.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -90,13 +91,15 @@ public:
   std::optional<bool> hasDirectives; ///< Not set if the file could not be opened.
 };
 
-class TranslateAction : public clang::ASTFrontendAction {
+/// Takes what it needs while Clang's data lasts.
+using Reader = llvm::function_ref<void(clang::ASTContext &, const TokenLog &, const Outline &)>;
+
+class ReadAction : public clang::ASTFrontendAction {
 public:
   /// `prelude` is read before the file. With none, a function that is called too early ends the
   /// action.
-  TranslateAction(std::string prelude, const Defaults &defaults, ErrorCollector &errors,
-                  Diagnostics &diagnostics)
-      : prelude(std::move(prelude)), defaults(defaults), errors(errors), diagnostics(diagnostics) {}
+  ReadAction(std::string prelude, Reader reader, ErrorCollector &errors)
+      : prelude(std::move(prelude)), reader(reader), errors(errors) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef) override {
@@ -114,16 +117,13 @@ public:
     clang::ASTContext &context = getCompilerInstance().getASTContext();
     if (context.getLangOpts().SinglePrecisionConstants)
       ConstantRounder(context).TraverseAST(context);
-    unit = makeUnit(context, *log, Outline(context, *log, errors.tolerated), defaults, diagnostics);
+    reader(context, *log, Outline(context, *log, errors.tolerated));
   }
-
-  std::unique_ptr<TranslationUnit> unit;
 
 private:
   std::string prelude;
-  Defaults defaults;
+  Reader reader;
   ErrorCollector &errors;
-  Diagnostics &diagnostics;
   std::optional<TokenLog> log;
 };
 
@@ -164,21 +164,36 @@ void reportFatal(const ErrorCollector &errors, Diagnostics &diagnostics) {
     diagnostics.error(error.message.location, error.message.reason);
 }
 
-std::unique_ptr<TranslationUnit> translate(const clang::CompilerInvocation &invocation,
-                                           const std::string &prelude, const Defaults &defaults,
-                                           Diagnostics &diagnostics) {
+void read(const clang::CompilerInvocation &invocation, const std::string &prelude, Reader reader,
+          Diagnostics &diagnostics) {
   ErrorCollector errors;
-  TranslateAction action(prelude, defaults, errors, diagnostics);
+  ReadAction action(prelude, reader, errors);
   execute(invocation, action, errors);
   reportFatal(errors, diagnostics);
   if (!errors.fatal.empty() || !prelude.empty() || errors.calledTooEarly.empty())
-    return std::move(action.unit);
+    return;
 
   // GCC lets a `void` function be defined after a call has declared it.
   std::string declarations;
   for (const std::string &name : errors.calledTooEarly)
     declarations += "void " + name + "();\n";
-  return translate(invocation, declarations, defaults, diagnostics);
+  read(invocation, declarations, reader, diagnostics);
+}
+
+enum class Reading { Always, IfItHasDirectives };
+
+void parse(const std::string &path, const std::vector<std::string> &compilerArguments,
+           Reading reading, Reader reader, Diagnostics &diagnostics) {
+  ErrorCollector errors;
+  std::shared_ptr invocation = makeInvocation(path, compilerArguments, errors);
+  reportFatal(errors, diagnostics);
+  if (!invocation || !errors.fatal.empty())
+    return;
+  FindAction find;
+  if (reading == Reading::IfItHasDirectives)
+    execute(*invocation, find, errors);
+  if (find.hasDirectives != false)
+    read(*invocation, "", reader, diagnostics);
 }
 
 } // namespace
@@ -186,16 +201,25 @@ std::unique_ptr<TranslationUnit> translate(const clang::CompilerInvocation &invo
 std::unique_ptr<TranslationUnit> parseC(const std::string &path,
                                         const std::vector<std::string> &compilerArguments,
                                         const Defaults &defaults, Diagnostics &diagnostics) {
-  ErrorCollector errors;
-  std::shared_ptr invocation = makeInvocation(path, compilerArguments, errors);
-  reportFatal(errors, diagnostics);
-  if (!invocation || !errors.fatal.empty())
-    return nullptr;
-  FindAction find;
-  execute(*invocation, find, errors);
-  if (find.hasDirectives == false)
-    return nullptr;
-  return translate(*invocation, "", defaults, diagnostics);
+  std::unique_ptr<TranslationUnit> unit;
+  auto reader = [&](clang::ASTContext &context, const TokenLog &log, const Outline &outline) {
+    unit = makeUnit(context, log, outline, defaults, diagnostics);
+  };
+  parse(path, compilerArguments, Reading::IfItHasDirectives, reader, diagnostics);
+  return unit;
+}
+
+std::optional<std::vector<FunctionSite>> surveyC(const std::string &path,
+                                                 const std::vector<std::string> &compilerArguments,
+                                                 Diagnostics &diagnostics) {
+  std::optional<std::vector<FunctionSite>> sites;
+  auto reader = [&](clang::ASTContext &context, const TokenLog &log, const Outline &outline) {
+    // The directives that it has already must be right, or no trial of others could succeed.
+    if (log.directives.empty() || makeUnit(context, log, outline, {}, diagnostics))
+      sites = survey(context, log, outline, bindDirectives(log, outline, {}, diagnostics));
+  };
+  parse(path, compilerArguments, Reading::Always, reader, diagnostics);
+  return sites;
 }
 
 } // namespace hmppc::frontend

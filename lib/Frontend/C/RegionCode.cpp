@@ -14,6 +14,7 @@ RegionText wrapRegion(const Region &region, const std::string &directive, unsign
 
   std::string copies;
   std::string copiesBack;
+  std::string copiesOut; // After the block has run as written, for `HMPP_CHECK` to compare.
   std::vector<std::string> values;
   for (auto [formal, capture] : llvm::zip_first(region.signature.formals, region.captures)) {
     std::string address = "&" + formal.fullName();
@@ -26,8 +27,10 @@ RegionText wrapRegion(const Region &region, const std::string &directive, unsign
     } else if (capture.isCopied) {
       std::string copy = formatv("hmpp_{0}_{1}", formal.name, number);
       copies += formatv("__typeof__({0}) {1} = {0}; ", formal.name, copy);
-      if (!formal.isConstant)
+      if (!formal.isConstant) {
         copiesBack += formal.name + " = " + copy + "; ";
+        copiesOut += " " + copy + " = " + formal.name + ";";
+      }
       address = "&" + copy;
     }
     values.push_back(formal.isArray ? "HMPPRT_ELEMENTS(const volatile void *[]){" + address + "}"
@@ -47,7 +50,8 @@ RegionText wrapRegion(const Region &region, const std::string &directive, unsign
                       number, run);
     end.clear();
   }
-  return {before, end + " }" + (copiesBack.empty() ? "" : " else { " + copiesBack + "}") + " }"};
+  return {before, copiesOut + end + " }" +
+                      (copiesBack.empty() ? "" : " else { " + copiesBack + "}") + " }"};
 }
 
 } // namespace hmppc::frontend

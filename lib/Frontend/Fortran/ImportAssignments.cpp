@@ -26,15 +26,6 @@ Expr unconverted(const Expr &expr) {
                                                               : expr;
 }
 
-std::vector<Expr> operandsOf(const Expr &expr, ir::BinaryOp op) {
-  const auto *node = expr->as<ir::Binary>();
-  if (!node || node->op != op)
-    return {expr};
-  std::vector<Expr> operands = operandsOf(node->left, op);
-  llvm::append_range(operands, operandsOf(node->right, op));
-  return operands;
-}
-
 /// `m = max(m, x)`   =>   `m = x > m ? x : m`, which the analyses know as an extreme of integers.
 Expr asContest(const Expr &value, const Expr &place) {
   const auto *node = value->as<ir::Binary>();

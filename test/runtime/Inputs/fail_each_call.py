@@ -6,6 +6,8 @@ import subprocess
 import sys
 from collections import Counter
 
+INJECTED = "CUDA_ERROR_UNKNOWN|hipErrorUnknown|error -9999"
+
 
 def run(**settings: str) -> subprocess.CompletedProcess[str]:
     environment = {**os.environ, **settings}
@@ -17,7 +19,7 @@ def run(**settings: str) -> subprocess.CompletedProcess[str]:
 def outcome(result: subprocess.CompletedProcess[str]) -> str:
     if result.returncode == 0 and result.stdout == "ok\n":
         return "fell back" if "fallback to cpu" in result.stderr else "carried on"
-    stopped = re.search(r"\.c:\d+: error: .* gave CUDA_ERROR_UNKNOWN", result.stderr)
+    stopped = re.search(rf"\.c:\d+: error: .* gave ({INJECTED})", result.stderr)
     assert result.returncode == 1 and stopped and not result.stdout, result
     return "stopped"
 

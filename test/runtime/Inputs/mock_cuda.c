@@ -151,8 +151,14 @@ int cuDeviceTotalMem_v2(size_t *bytes, int card) {
 int cuDeviceGetAttribute(int *value, int attribute, int card) {
   (void)card;
   MAY_FAIL();
-  assert(attribute == 16);
-  *value = MULTIPROCESSORS;
+  *value = attribute == 16 ? MULTIPROCESSORS : 0;
+  return 0;
+}
+
+int cuDeviceGetName(char *name, int length, int card) {
+  (void)card;
+  MAY_FAIL();
+  snprintf(name, length, "Mock");
   return 0;
 }
 

@@ -10,7 +10,7 @@ mkdir -p "$work"/{bin,lib,test}
 cd "$work"
 cp "$build/bin/hmppc" bin
 cp -r "$build/include" .
-cp "$build"/lib/{libhmppemu.a,libboost_context.a} lib
+cp "$build"/lib/{libhmppemu.a,libhmppfibers.a} lib
 
 # Most of the core is one translation unit, which compiles in a quarter of the time.
 cd "$source/runtime"
@@ -21,7 +21,8 @@ compile=(g++ -std=c++20 -g1 -fPIC -fvisibility=hidden "-fsanitize=$sanitizer" -c
 "${compile[@]}" core.cpp "$source"/runtime/{core/Device.cpp,{cpu,cuda,emulator}/*.cpp}
 printf '#include "%s"\n' "$source"/runtime/hip/*.cpp > hip.cpp
 printf '#include "%s"\n' "$source"/runtime/opencl/*.cpp > opencl.cpp
-"${compile[@]}" hip.cpp opencl.cpp
+printf '#include "%s"\n' "$source"/runtime/porting/*.cpp > porting.cpp
+"${compile[@]}" hip.cpp opencl.cpp porting.cpp
 "${compile[@]}" -DHMPPRT_FORWARDS "$source/runtime/link/Forward.cpp"
 ar rcs lib/libhmpprt.a ./*.o
 

@@ -41,6 +41,7 @@ class Tools:
     sanitizes: bool
     bundle: Path | None
     dialect: str
+    tunes: bool
 
     def device(self) -> str:
         return "opencl" if self.dialect == "opencl" else "emulator"
@@ -126,7 +127,8 @@ class Batch:
         file.write_text(text)
         mode = mode_of(self.seeds[0])
         compiler = "gcc" if mode.is_optimised else str(Path(__file__).with_name("gcc-O0"))
-        hmppc = [self.tools.hmppc, f"--target={self.tools.targets()}", *mode.options, compiler]
+        hmppc = [self.tools.hmppc, f"--target={self.tools.targets()}", *mode.options]
+        hmppc += [*["--tune"] * self.tools.tunes, compiler]
         build = run_step("hmppc", [*hmppc, str(file), "-o", str(folder / "program")], BUILD_SECONDS)
         gcc = ["gcc", *SANITIZERS * self.tools.sanitizes, str(file), "-lm"]
         run_step("gcc", [*gcc, "-o", str(folder / "reference")], BUILD_SECONDS)
@@ -166,14 +168,18 @@ class Batch:
         }
         settings |= {"HMPP_TARGET": target} if target else {}
         command = [str(folder / "program"), str(result.seed)]
-        output = run_step(target or "host", command, RUN_SECONDS, settings).stdout
+        if self.tools.tunes:
+            settings["HMPP_TUNE"] = str(folder / "schedule")
+        run = run_step(target or "host", command, RUN_SECONDS, settings)
+        if rejection := re.search(r".* is rejected: .*", run.stderr):
+            raise StepError(f"{target}: {rejection[0]}")
         if target == self.tools.device():
             events = json.loads(profile.read_text())["traceEvents"]
             kernels = [event for event in events if event.get("cat") == "kernel"]
             result.kernels = sorted({kernel["name"] for kernel in kernels})
             result.is_parallel = any(kernel["args"]["threads"] > 1 for kernel in kernels)
             result.fell_back = any(event.get("cat") == "host" for event in events)
-        return output
+        return run.stdout
 
     def add_to_bundle(self, results: list[Result], outputs: dict[int, str], folder: Path) -> None:
         sound = [result for result in results if not result.fault and not result.stayed_on_host]

@@ -1,0 +1,1 @@
+hmppc_add_library(Report USES hmppcSchedule)

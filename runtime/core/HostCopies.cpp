@@ -1,0 +1,89 @@
+#include "core/HostCopies.h"
+
+#include <utility>
+
+namespace hmpprt {
+namespace {
+
+constexpr long CopyAlignment = alignof(std::max_align_t);
+
+/// A pointer may stand just past its array.
+bool reaches(Span span, long address) {
+  return span.first <= address && address <= span.end && !span.empty();
+}
+
+void *deviceAddress(long number) {
+  return reinterpret_cast<void *>(number); // NOLINT(performance-no-int-to-ptr)
+}
+
+} // namespace
+
+std::byte *HostCopies::Copy::at(long address) {
+  return bytes.data() + (address - (span.first & -CopyAlignment));
+}
+
+std::optional<HostCopies::Copy> HostCopies::describe(long address) const {
+  for (const Allocation &scratch : lane.scratch)
+    if (Span span = at(scratch.memory.get(), firstBytes(scratch.bytes)); reaches(span, address))
+      return Copy{"scratch memory", span, {span}};
+  for (std::size_t i = 0; i < plan.arguments.size(); ++i) {
+    const ArgumentPlan &argument = plan.arguments[i];
+    const long origin = numberOf(lane.addresses[i]) - argument.offset;
+    Copy copy{argument.name};
+    // Other operations may be at work on the rest of the buffer.
+    for (const ArgumentPlan &sharer : plan.arguments) {
+      if (!argument.buffer || sharer.buffer != argument.buffer)
+        continue;
+      copy.span = hull(copy.span, sharer.touched() + origin);
+      if (!sharer.written.empty())
+        copy.writable.push_back(sharer.written + origin);
+    }
+    if (reaches(copy.span, address))
+      return copy;
+  }
+  return std::nullopt;
+}
+
+void *HostCopies::find(const void *address, bool isWritten) {
+  const long number = numberOf(address);
+  auto copy =
+      std::ranges::find_if(copies, [&](const Copy &each) { return reaches(each.span, number); });
+  if (copy == copies.end()) {
+    std::optional<Copy> fresh = describe(number);
+    // Then the call touches nothing through it.
+    if (!fresh)
+      return const_cast<void *>(address);
+    const Span span = fresh->span;
+    const Time start = now();
+    fresh->bytes.resize(span.size() + CopyAlignment);
+    lane.queue->download(fresh->at(span.first), deviceAddress(span.first), {span.size(), {}});
+    trace(Activity::Download, *fresh, span, start);
+    copy = copies.insert(copies.end(), std::move(*fresh));
+  }
+  copy->isWritten |= isWritten;
+  return copy->at(number);
+}
+
+void HostCopies::giveBack() {
+  for (Copy &copy : std::exchange(copies, {})) {
+    if (!copy.isWritten)
+      continue;
+    for (const Span span : copy.writable) {
+      const Time start = now();
+      lane.queue->upload(deviceAddress(span.first), copy.at(span.first), {span.size(), {}});
+      trace(Activity::Upload, copy, span, start);
+    }
+  }
+}
+
+void HostCopies::trace(Activity activity, const Copy &copy, Span span, Time start) const {
+  record({activity,
+          copy.name,
+          lane.device.target,
+          plan.position,
+          {start, now()},
+          span.size(),
+          lane.device.ordinal});
+}
+
+} // namespace hmpprt

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/Lane.h"
+#include "core/Plan.h"
+
+namespace hmpprt {
+
+/// Lets the host's libraries work on the memory of a card that has none. Calls in a row share one
+/// copy of each array. All of it may throw `DeviceError`.
+class HostCopies {
+public:
+  /// The lane holds the addresses of the plan's arguments.
+  HostCopies(Lane &lane, const Plan &plan) : lane(lane), plan(plan) {}
+
+  void *find(const void *address, bool isWritten);
+
+  /// Uploads what has been written, and drops all. Comes before the device next uses its memory.
+  void giveBack();
+
+private:
+  /// Spans are of the device's addresses.
+  struct Copy {
+    const char *name;
+    Span span;
+    std::vector<Span> writable;
+    std::vector<std::byte> bytes;
+    bool isWritten = false;
+
+    /// As well aligned as the device's.
+    std::byte *at(long address);
+  };
+
+  std::optional<Copy> describe(long address) const;
+  void trace(Activity activity, const Copy &copy, Span span, Time start) const;
+
+  Lane &lane;
+  const Plan &plan;
+  std::vector<Copy> copies;
+};
+
+} // namespace hmpprt

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "hmpp/directives.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// Compares and spells the values of a codelet's parameters.
+
+namespace hmpprt {
+
+using Bytes = std::vector<std::byte>;
+
+/// Of a parameter, or after the last of them, of the result.
+hmpprt_field elementOf(const hmpprt_codelet &codelet, std::size_t index);
+
+/// The first number in the element, if it has several.
+std::string spellValue(const hmpprt_field &type, const std::byte *element);
+
+/// `a[3][4]`, or Fortran's `a(5,4)`.
+std::string spellElement(const std::string &name, const hmpprt_shape &shape, long element);
+
+/// The share by which floating values of this codelet may differ.
+double toleranceOf(const hmpprt_codelet &codelet);
+
+struct Difference {
+  long element = 0;   ///< The first that differs,
+  std::string member; ///< and where in it: `.x`, or nothing.
+  std::string expected;
+  std::string found;
+  double share = 0; ///< By which they differ, if they are floating and finite.
+  long count = 0;   ///< Of the elements that differ.
+};
+
+/// Integers must be equal, and NaN equals NaN. Other floating values may differ by `tolerance`
+/// times the larger of the expected one's magnitude and the median magnitude of its like, since a
+/// value that has cancelled keeps the error of its terms.
+std::optional<Difference> compare(const hmpprt_field &type, std::span<const std::byte> expected,
+                                  std::span<const std::byte> found, double tolerance);
+
+} // namespace hmpprt
