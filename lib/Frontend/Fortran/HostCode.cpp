@@ -137,7 +137,41 @@ std::string HostCode::writeGroup(const Group &group) {
          frontend::constructor(name, "hmpprt_register_group(&hmpp_" + name + ")");
 }
 
+/// gfortran 12 takes an undeclared variable that is first named in a BLOCK to belong to that block.
+void HostCode::mentionImplicitVariables() {
+  struct Start {
+    Position position;
+    Location location;
+  };
+  std::map<const Scope *, Start> procedures;
+  auto add = [&](const Scope *scope, Position position, const Location &location) {
+    while (scope->kind == Scope::Kind::Construct)
+      scope = scope->parent;
+    const Start first = {editor.abovePragmas(scope->firstExecutable), location};
+    Start &start = procedures.try_emplace(scope, first).first->second;
+    start.position = std::min(start.position, position);
+  };
+  for (const Label &label : host.labels)
+    if (label.isDefinedHere && !label.code.isRegion)
+      add(label.code.scope, label.code.scope->firstExecutable, label.location);
+  for (const Action &action : host.actions)
+    add(action.scope, action.position, action.directive().location);
+
+  for (const auto &[procedure, start] : procedures) {
+    std::vector<std::string> names;
+    for (const Entity *entity : procedure->locals)
+      if (entity->isImplicit && entity->bounds.empty() && !entity->isDummy && !entity->isConstant &&
+          !entity->commonBlock)
+        names.push_back(formatv("hmpp_{0} => {1}", names.size() + 1, entity->name));
+    if (!names.empty())
+      editor.insert(start.position,
+                    {"associate (" + llvm::join(names, ", ") + ")", "end associate"},
+                    start.location);
+  }
+}
+
 frontend::HostSources HostCode::write(const std::vector<frontend::CodeletOutcome> &outcomes) {
+  mentionImplicitVariables();
   std::string tables;
   std::map<const Label *, const frontend::CodeletOutcome *> outcomeOf;
   for (const Label &label : host.labels) {

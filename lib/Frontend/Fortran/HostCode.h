@@ -57,6 +57,7 @@ private:
   std::string argumentInitialiser(const Action &action, const Argument &argument, Stub &stub);
   std::string actualsOf(const Call &call, Stub &stub);
   void writeTransfer(const Action &action);
+  void mentionImplicitVariables();
   void writeCallsite(const Action &action);
   void writeRegion(const Action &action, const frontend::CodeletOutcome &outcome);
 

@@ -100,6 +100,7 @@ struct Entity {
   bool isSaved = false;
   bool isConstant = false;
   bool isPrivate = false;
+  bool isImplicit = false; ///< Its first letter gives its type.
   Expression initial;
   std::optional<std::string> commonBlock; ///< Its name, which may be empty.
   std::string commonBinding;              ///< From BIND(C).

@@ -258,6 +258,7 @@ void Converter::describe(const Symbol &symbol, Entity &entity) {
   entity.isPointer = symbol.attrs().test(Attr::POINTER);
   entity.isConstant = symbol.attrs().test(Attr::PARAMETER);
   entity.isPrivate = symbol.attrs().test(Attr::PRIVATE);
+  entity.isImplicit = symbol.test(Symbol::Flag::Implicit) && !context.HasError(symbol);
   entity.isSaved = semantics::IsSaved(symbol);
   entity.isAssumedSize = semantics::IsAssumedSizeArray(symbol);
   const auto *details = symbol.detailsIf<semantics::ObjectEntityDetails>();
