@@ -94,6 +94,7 @@ typedef struct hmpprt_data {
   hmpprt_field element;
   const hmpprt_position *stores;
   const hmpprt_position *trusted_directives;
+  int is_workspace; /* Nothing else reads what the codelet leaves in it, so it may leave nothing. */
 } hmpprt_data;
 
 /* The versions of one codelet, in the order to try them. */

@@ -74,9 +74,8 @@ bool isSerialThroughout(const Function &gpuEntry) {
 
 class Pipeline {
 public:
-  Pipeline(const PipelineOptions &options, Diagnostics &diagnostics, llvm::raw_ostream &listing,
-           schedule::Choices choices = {})
-      : options(options), diagnostics(diagnostics), listing(listing), choices(std::move(choices)) {}
+  Pipeline(const PipelineOptions &options, Diagnostics &diagnostics, llvm::raw_ostream &listing)
+      : options(options), diagnostics(diagnostics), listing(listing) {}
 
   Function inlineInto(Function function) const {
     finish("import", function);
@@ -139,7 +138,7 @@ public:
     return entry;
   }
 
-  std::map<Target, schedule::ScheduledCode> schedules;
+  Planned planned; ///< Of the latest entry.
 
 private:
   /// The GPU's entry for a codelet with directives that stand among its statements. Where they rest
@@ -171,8 +170,8 @@ private:
     Diagnostics muted(llvm::nulls(), {});
     LoopIds ids(entry->body);
     plain.body = clone(plain.body, {}, ids);
-    entry->body = guard(holds, entry->body,
-                        Pipeline(options, muted, llvm::nulls()).compile(plain, target).body);
+    addFallback(*entry,
+                {holds, Pipeline(options, muted, llvm::nulls()).compile(plain, target).body});
     verify(*entry, "lower");
     return *entry;
   }
@@ -199,6 +198,8 @@ private:
       analysis::warnOfSequentialMeaning(*refusal, diagnostics);
       return std::nullopt;
     }
+    // The threads count on the block that they have.
+    code.replan = nullptr;
     llvm::append_range(conditions, code.assumptions.conditions);
     Function entry = lowerEntry(function, code, target);
     finish("lower", entry, target);
@@ -207,7 +208,7 @@ private:
 
   Function lowerEntry(const Function &function, const schedule::ScheduledCode &code,
                       Target target) {
-    schedules.insert_or_assign(target, code);
+    planned = {function, code};
     Function entry = function;
     entry.body = code.body;
     finish("schedule", entry, target);
@@ -224,12 +225,11 @@ private:
             trust,
             options.mayReorderTerms,
             card == options.cards.end() ? schedule::Card() : *card,
-            options.isFast,
-            trust.inParameters ? choices : schedule::Choices()};
+            options.isFast};
   }
 
   void addSafeVersion(Function &entry, Function function, const schedule::ScheduledCode &fast,
-                      Target target) const {
+                      Target target) {
     Diagnostics muted(llvm::nulls(), {});
     LoopIds ids(entry.body);
     function.body = clone(function.body, {}, ids);
@@ -244,7 +244,13 @@ private:
     diagnostics.explain(function.location,
                         nameOf(target) + ": this schedule needs '" + toString(holds) +
                             "', which each call tests; a slower one serves otherwise");
-    entry.body = guard(holds, entry.body, lower(function, safe, target, muted));
+    addFallback(entry, {holds, lower(function, safe, target, muted)});
+    planned.hasSafeVersion = true;
+  }
+
+  void addFallback(Function &entry, const Fallback &fallback) {
+    entry.body = guard(fallback.unless, entry.body, fallback.body);
+    planned.fallbacks.push_back(fallback);
   }
 
   /// Equal only for the same plans for the same code, whatever the ids of its loops.
@@ -282,7 +288,6 @@ private:
   const PipelineOptions &options;
   Diagnostics &diagnostics;
   llvm::raw_ostream &listing;
-  schedule::Choices choices;
 };
 
 /// Of all that decides which nests a codelet has, but for its place in its file.
@@ -323,20 +328,13 @@ std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet,
       compiled.unfitDialects.emplace(card.target, *refusal);
       continue;
     }
-    auto compileWith = [&](const schedule::Choices &choices) {
-      Diagnostics muted(llvm::nulls(), {});
-      std::vector<ParameterUse> uses = compiled.uses;
-      return Pipeline(options, muted, llvm::nulls(), choices)
-          .compileForCard(inlined, function, card, uses);
-    };
-    const Function &planned = code.gpuEntries[card.target] = std::get<Function>(entry);
+    const Function &made = code.gpuEntries[card.target] = std::get<Function>(entry);
+    compiled.schedules.emplace(card.target, pipeline.planned.code);
     code.alternatives[card.target] =
         options.buildsCandidates
-            ? compileCandidates(planned, pipeline.schedules.at(card.target).schedule, compileWith)
-            : compileWinners(planned, options.winners, code.digest, card.target, compileWith,
-                             diagnostics);
+            ? compileCandidates(made, pipeline.planned)
+            : compileWinners(made, pipeline.planned, options.winners, code.digest, diagnostics);
   }
-  compiled.schedules = pipeline.schedules;
   compiled.prefersCpu = options.automatic && !code.gpuEntries.empty() &&
                         llvm::all_of(llvm::make_second_range(code.gpuEntries), isSerialThroughout);
   code.cpuEntry = pipeline.compile(function, Target::Cpu);

@@ -24,21 +24,25 @@ public:
   DataPrinter(const CodeletCode &codelet, CodeWriter &out) : codelet(codelet), out(out) {}
 
   std::string run() {
-    std::vector<Type> types;
-    for (const Parameter &parameter : codelet.cpuEntry.parameters)
-      types.push_back(innermostElement(parameter.variable->type));
-    types.push_back(codelet.cpuEntry.result);
     std::vector<TableRow> rows;
-    for (auto [type, provenance] : llvm::zip_equal(types, codelet.provenance))
-      rows.push_back({type->isVoid() ? "{0, 0, 0, 0, 0, 0}"
-                                     : "{" + commaSeparated(fieldOf({"", type}, 0)) + "}",
-                      printPositions(provenance.stores),
-                      printPositions(provenance.trustedDirectives)});
+    for (auto [parameter, provenance] :
+         llvm::zip_first(codelet.cpuEntry.parameters, codelet.provenance))
+      rows.push_back(
+          dataOf(innermostElement(parameter.variable->type), provenance, parameter.isWorkspace));
+    rows.push_back(
+        dataOf(codelet.cpuEntry.result, codelet.provenance.back(), /*isWorkspace=*/false));
     return printTable("hmpprt_data", codelet.symbol + "_data", rows, out);
   }
 
 private:
   std::string nextName() { return codelet.symbol + "_list_" + std::to_string(++lists); }
+
+  TableRow dataOf(const Type &element, const Provenance &provenance, bool isWorkspace) {
+    return {element->isVoid() ? "{0, 0, 0, 0, 0, 0}"
+                              : "{" + commaSeparated(fieldOf({"", element}, 0)) + "}",
+            printPositions(provenance.stores), printPositions(provenance.trustedDirectives),
+            isWorkspace ? "1" : "0"};
+  }
 
   TableRow fieldOf(const Field &field, uint64_t start) {
     const Type element = innermostElement(field.type);

@@ -167,7 +167,7 @@ private:
     StreamedBody streamed = analysis::findStreams(nest.body(), chosen);
     if (streamed.streams.empty())
       return;
-    const Choice choice = nest.draft.choice();
+    const Choice &choice = nest.draft.choice;
     if (sweep.marchAxis) {
       sweep.unrolling = choice.unrolling > 0 ? std::min(choice.unrolling, mostRowsAtATime)
                                              : rowsAtATime(sweep, streamed);

@@ -151,7 +151,7 @@ private:
     constexpr int64_t padding = 4;
     if (nest.isChosen({shape}))
       suitsSize = constant(1);
-    const int64_t chosenDepth = nest.draft.choice().unrolling;
+    const int64_t chosenDepth = nest.draft.choice.unrolling;
     if (!shape.usesMatrixUnits && llvm::is_contained({8, 16, 32}, chosenDepth))
       shape.depth = chosenDepth;
     int64_t bytes = shape.stages * shape.depth *

@@ -8,11 +8,6 @@ namespace hmppc::schedule {
 
 using namespace ir;
 
-Choice Draft::choice() const {
-  auto found = options.choices.find(schedule.nests.size() + 1);
-  return found == options.choices.end() ? Choice() : found->second;
-}
-
 void Draft::refuse(const Request &request, llvm::StringRef what,
                    const transform::Objection &objection) const {
   if (what == "parallel" && gridifyLines.contains(request.location.line))

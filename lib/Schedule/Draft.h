@@ -16,10 +16,9 @@ struct Draft {
   std::set<ir::LoopId> keptApart;
   std::set<unsigned> gridifyLines; ///< A `parallel` from one of them is what `gridify` implies.
   analysis::Assumptions *assumptions = nullptr; ///< Null only where the remarks are muted.
+  Choice choice; ///< The tuner's, for a nest that is being planned again.
 
   bool isForGpu() const { return options.target != Target::Cpu; }
-  /// The tuner's, for the nest that is being planned.
-  Choice choice() const;
 
   /// `what` is the directive's name.
   void refuse(const ir::Request &request, llvm::StringRef what,

@@ -68,19 +68,6 @@ void putContiguousLoopLast(Axes &axes, const std::vector<int> &contiguity) {
     axes.erase(axes.begin() + mostGridAxes - 1, axes.end() - 1);
 }
 
-/// False, and no change, unless `order` names each axis once.
-bool putInOrder(Axes &axes, const Band &band, const std::vector<std::string> &order) {
-  Axes ordered;
-  for (const std::string &name : order)
-    llvm::copy_if(axes, std::back_inserter(ordered), [&](const std::vector<size_t> &axis) {
-      return loopOf(band[axis.front()]).counter->name == name;
-    });
-  const bool isComplete = std::ranges::is_permutation(ordered, axes);
-  if (isComplete)
-    axes = ordered;
-  return isComplete;
-}
-
 /// Whether a `block scratch` of the band speaks of `BS(counter)`.
 bool spansScratch(const Band &band, const std::string &counter) {
   bool found = false;
@@ -200,9 +187,7 @@ Mapping chooseMapping(BandParallelism &parallelism, const analysis::Context &con
     putContiguousLoopLast(mapping.axes, contiguity);
     mapping.reason = "its iterations are independent";
     mapping.isOrderFree = true;
-    if (putInOrder(mapping.axes, band, draft.choice().order))
-      mapping.reason += ", and the schedule gives this order";
-    else if (contiguity[mapping.axes.back().back()] > 0)
+    if (contiguity[mapping.axes.back().back()] > 0)
       mapping.reason += ", and '" + loopOf(band[mapping.axes.back().back()]).counter->name +
                         "' keeps a warp on neighbouring elements";
   }

@@ -6,10 +6,9 @@
 #include "Expose.h"
 #include "Folding.h"
 #include "InnerLoops.h"
-#include "Mapping.h"
+#include "Nests.h"
 #include "Repetition.h"
 #include "Restructure.h"
-#include "Tuning.h"
 #include "Untangle.h"
 #include "Variants.h"
 #include "hmppc/Analysis/Cooperation.h"
@@ -23,6 +22,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace hmppc::schedule {
@@ -32,35 +32,20 @@ using analysis::Context;
 
 namespace {
 
-template <class Kind> const Request *findInNest(const Block &block) {
-  const Request *found = nullptr;
-  walk(block, [&](const Stmt &stmt) {
-    if (!found && stmt->is<For>())
-      found = findRequest<Kind>(loopOf(stmt));
-  });
-  return found;
-}
-
 llvm::StringRef stagingName(const Request &request) {
   if (request.as<request::Pipeline>())
     return "pipeline";
   return request.as<request::Cache>() ? "cache" : "block scratch";
 }
 
-/// What the serial loops around a nest ask of it.
-struct Inherited {
-  const Request *blockSize = nullptr;
-  const Request *registers = nullptr;
-  std::vector<Staging> stagings;
-  bool isInLoop = false;
-  Stmt countedLoop; ///< The innermost of them that is counted.
-};
+/// By the numbers that `Choices` has. Folded nests have none.
+using NestSites = std::map<size_t, NestSite>;
 
 /// Finds the outermost parallel loops, and plans a nest for each.
 class Planner {
 public:
-  Planner(const Function &codelet, Draft &draft, analysis::VariableSet addressed)
-      : codelet(codelet), draft(draft), addressed(std::move(addressed)) {}
+  Planner(const Function &codelet, Draft &draft, NestSites &sites, analysis::VariableSet addressed)
+      : codelet(codelet), draft(draft), sites(sites), addressed(std::move(addressed)) {}
 
   Block plan(const Block &block, const Context &context, const Inherited &inherited) {
     return context.map(restructured(block, context),
@@ -162,7 +147,7 @@ private:
       if (auto whole = mappingForCpuTiles(parallelism, context))
         mapping = *whole;
       if (!mapping.axes.empty())
-        return {planNest(parallelism, mapping, context, inherited)};
+        return {planBand(parallelism, mapping, context, inherited)};
       if (!reason)
         reason =
             parallelism.obstacle(0, {}).value_or("a loop inside it is the better one to share");
@@ -173,16 +158,11 @@ private:
     return planSerialLoop(wave ? wave : loop, context, inherited);
   }
 
-  int64_t registersOf(const Stmt &nest, const Inherited &inherited) const {
-    const Request *own = findInNest<request::Registers>({nest});
-    return chooseRegisters(own ? own : inherited.registers, draft);
-  }
-
   Block planFoldedNest(FoldedNest nest, const Stmt &written, const Context &context,
                        const Inherited &inherited) {
     draft.explain(written, "runs in " + describe(nest.plan.variants.front(), nest.plan) +
                                ": its iterations are tied by nothing else");
-    nest.plan.mostRegisters = registersOf(written, inherited);
+    nest.plan.mostRegisters = registersOf(written, inherited, draft);
     draft.schedule.nests.push_back(std::move(nest.plan));
     Block block{nest.code.loop};
     append(block, nest.code.after);
@@ -196,7 +176,7 @@ private:
                        const Inherited &inherited) {
     Diagnostics muted(llvm::nulls(), {});
     Draft quiet{draft.options, muted, draft.ids, std::move(draft.schedule)};
-    Block block = Planner(codelet, quiet, addressed).planCopies(copied, context, inherited);
+    Block block = Planner(codelet, quiet, sites, addressed).planCopies(copied, context, inherited);
     draft.ids = quiet.ids;
     draft.schedule = std::move(quiet.schedule);
     block = orAsWritten(copied.fits, block, written, context, inherited);
@@ -230,10 +210,10 @@ private:
 
   Block planSerialLoop(const Stmt &stmt, const Context &context, Inherited inherited) {
     if (const Request *blockSize = findRequest<request::BlockSize>(loopOf(stmt)))
-      inherited.blockSize = blockSize;
+      inherited.blockSize = *blockSize;
     const Request *registers = findRequest<request::Registers>(loopOf(stmt));
     if (registers)
-      inherited.registers = registers;
+      inherited.registers = *registers;
     size_t stagingsAbove = inherited.stagings.size();
     noteStagings(loopOf(stmt), 0, inherited.stagings);
     inherited.isInLoop = true;
@@ -287,147 +267,93 @@ private:
     return plan.variants.empty() ? std::nullopt : std::optional(mapping);
   }
 
-  /// Moves the loops of the axes outermost, and makes them rectangular.
-  static Stmt arrange(const Band &band, const Mapping &mapping, Draft &draft) {
-    std::vector<size_t> order;
-    for (const auto &axis : mapping.axes)
-      llvm::append_range(order, axis);
-    size_t gridLoops = order.size();
-    llvm::append_range(order, mapping.inner);
-    auto arranged = transform::reorder(band.front(), order, gridLoops);
-    if (!std::holds_alternative<Stmt>(arranged))
-      return nullptr;
-    Stmt nest = std::get<Stmt>(arranged);
-    if (!llvm::is_sorted(order)) {
-      std::vector<std::string> names;
-      for (size_t depth : order)
-        names.push_back(loopOf(band[depth]).counter->name);
-      draft.record(Author::Planner, band.front(), "permute", names);
-    }
-    return nest;
-  }
-
-  Stmt planNest(BandParallelism &parallelism, Mapping mapping, const Context &context,
+  Stmt planBand(BandParallelism &parallelism, const Mapping &mapping, const Context &context,
                 const Inherited &inherited) {
-    const Band &written = parallelism.band();
-    Stmt nest = arrange(written, mapping, draft);
+    NestSite site{parallelism.band(), parallelism.reductions(), mapping, context, inherited};
+    Stmt nest = planNest(site, draft);
     if (!nest) {
-      mapping = asWritten(parallelism.parallelLoops(false), written.size());
-      nest = arrange(written, mapping, draft);
+      site.mapping = asWritten(parallelism.parallelLoops(false), site.written.size());
+      nest = planNest(site, draft);
     }
-    const Request *blockSize = findInNest<request::BlockSize>({written.front()});
-    std::vector<int64_t> threads =
-        chooseBlockShape(written, mapping, blockSize ? blockSize : inherited.blockSize, draft);
-
-    NestPlan plan{written.front()->location, {}, parallelism.reductions(), inherited.stagings};
-    plan.mostRegisters = registersOf(written.front(), inherited);
-    Band band = bandFrom(nest);
-    Context inside = context;
-    size_t depth = 0;
-    for (auto [position, loops] : llvm::enumerate(mapping.axes)) {
-      Axis axis{loopOf(band[depth]).id, "", threads[position]};
-      for (const Stmt &loop : llvm::ArrayRef(band).slice(depth, loops.size())) {
-        explainAxis(loop, mapping, position);
-        noteStagings(loopOf(loop), 0, plan.stagings);
-        inside = inside.inside(loopOf(loop));
-        axis.name += (axis.name.empty() ? "" : "*") + loopOf(loop).counter->name;
-        if (Unrolling unrolling = requestedUnrolling(loopOf(loop)); unrolling.factor > 1)
-          axis.unrolling = unrolling;
-      }
-      plan.axes.push_back(axis);
-      depth += loops.size();
-    }
-    for (Staging &staging : plan.stagings)
-      staging.loop = plan.axes.front().loop;
-    band.resize(depth);
-    nest = nestAround(band, loopOf(band.back()).body);
-    // The version that serves when an assumption fails is rare, and is kept small.
-    bool isOpen = draft.options.automatic && draft.options.trust.inParameters &&
-                  !inherited.blockSize && plan.stagings.empty() && depth == plan.axes.size() &&
-                  leavesShapeOpen({nest}) &&
-                  !(draft.isForGpu() && analysis::declaresLargeVariable({nest}));
-    if (isOpen) {
-      band = bandFrom(planVariants(nest, plan, context, draft));
-      band.resize(depth);
-      if (!draft.isForGpu())
-        planLanesOfReduction(band.front(), plan, draft);
-      else if (!plan.reductions.empty())
-        widenReduction(plan);
-    }
-    nest = nestAround(band, planInnerLoops(loopOf(band.back()).body, inside, plan, draft));
-    if (draft.isForGpu()) {
-      plan.freedom.ofOrder = mapping.isOrderFree;
-      plan.freedom.ofBlock = !blockSize && !inherited.blockSize;
-      plan.freedom.ofShape = isOpen;
-      applyChoice(draft.choice(), nest, plan);
-      if (plan.variants.empty() && plan.stagings.empty())
-        warnOfStrides(band, context, draft);
-    }
-    draft.schedule.nests.push_back(std::move(plan));
-    return collapseAxes(nest, mapping, 0);
-  }
-
-  /// Each block ends in a tree of barriers and a partial result, so each thread takes several
-  /// terms.
-  static void widenReduction(NestPlan &plan) {
-    constexpr int64_t termsPerThread = 8;
-    plan.axes.front().unrolling = {termsPerThread, {UnrollLayout::Split, UnrollTail::Remainder}};
-  }
-
-  /// The first parallel loop alone, which can always be moved outermost.
-  static Mapping asWritten(const std::vector<size_t> &parallel, size_t loops) {
-    Mapping mapping{{{parallel.front()}}, {}, "its iterations are independent"};
-    for (size_t depth = 0; depth < loops; ++depth)
-      if (depth != parallel.front())
-        mapping.inner.push_back(depth);
-    return mapping;
-  }
-
-  Stmt collapseAxes(Stmt nest, const Mapping &mapping, size_t position) {
-    if (size_t loops = mapping.axes[position].size(); loops > 1) {
-      Band joined = bandFrom(nest);
-      joined.resize(loops);
-      draft.record(Author::Directive, nest, "collapse", counterNames(joined));
-      nest = std::get<Stmt>(transform::collapse(nest, loops));
-    }
-    if (position + 1 == mapping.axes.size())
-      return nest;
-    return withBody(nest, {collapseAxes(loopOf(nest).body.front(), mapping, position + 1)});
-  }
-
-  void explainAxis(const Stmt &loop, const Mapping &mapping, size_t position) const {
-    std::string place = "is shared among the threads";
-    if (draft.isForGpu())
-      place =
-          llvm::formatv("runs on the grid's {0} axis", "XYZ"[mapping.axes.size() - 1 - position]);
-    draft.explain(loop, place + ": " + mapping.reason);
+    sites.emplace(draft.schedule.nests.size(), std::move(site));
+    return nest;
   }
 
   const Function &codelet;
   Draft &draft;
+  NestSites &sites;
   analysis::VariableSet addressed;
+};
+
+/// A codelet whose nests are planned, with all that it takes to plan one of them again.
+class Planning {
+public:
+  Planning(const Function &function, const SchedulerOptions &options)
+      : options(options), pointsTo(function), assumptions{options.trust},
+        context(pointsTo, &assumptions), ids(function.body) {}
+
+  ScheduledCode plan(const Function &function, Diagnostics &diagnostics) {
+    Draft draft{options, diagnostics, ids};
+    draft.assumptions = &assumptions;
+    body = applyDirectives(selectDirectives(function.body, draft), context, draft);
+    if (options.automatic && !hasExternalEffects(body))
+      body = contractWorkspaces(function, body, context, draft);
+    body =
+        Planner(function, draft, sites, analysis::addressedVariables(body)).plan(body, context, {});
+    ids = draft.ids;
+    schedule = draft.schedule;
+    return finish(body, draft);
+  }
+
+  ScheduledCode replan(const Choices &choices) {
+    const llvm::SaveAndRestore asPlanned(assumptions);
+    Diagnostics muted(llvm::nulls(), {});
+    Draft draft{options, muted, ids, schedule};
+    draft.assumptions = &assumptions;
+    std::vector<NestPlan> &nests = draft.schedule.nests;
+    Block changed = body;
+    for (const auto &[number, choice] : choices) {
+      draft.choice = choice;
+      const Stmt nest = sites.contains(number) ? planNest(sites.at(number), draft) : nullptr;
+      if (!nest)
+        continue;
+      NestPlan &plan = nests[number - 1];
+      changed = rewriteStmts(changed, [&](const Stmt &stmt) {
+        return Block{stmt->is<For>() && loopOf(stmt).id == plan.axes.front().loop ? nest : stmt};
+      });
+      plan = std::move(nests.back());
+      nests.pop_back();
+    }
+    return finish(changed, draft);
+  }
+
+private:
+  ScheduledCode finish(const Block &planned, Draft &draft) {
+    const Block finished = compensateInOrder(planned, context, draft);
+    if (options.automatic && options.trust.inParameters)
+      planRepeatedNests(finished, context, draft);
+    draft.schedule.mayReorderTerms = options.mayReorderTerms;
+    draft.schedule.card = options.card;
+    return {finished, std::move(draft.schedule), assumptions};
+  }
+
+  const SchedulerOptions options;
+  analysis::PointsTo pointsTo;
+  analysis::Assumptions assumptions;
+  Context context;
+  LoopIds ids;
+  Block body;
+  Schedule schedule;
+  NestSites sites;
 };
 
 } // namespace
 
 ScheduledCode scheduleCodelet(const Function &function, const SchedulerOptions &options,
                               Diagnostics &diagnostics) {
-  ScheduledCode code{.assumptions = {options.trust}};
-  analysis::PointsTo pointsTo(function);
-  Context context(pointsTo, &code.assumptions);
-  Draft draft{options, diagnostics, LoopIds(function.body)};
-  draft.assumptions = &code.assumptions;
-
-  Block body = applyDirectives(selectDirectives(function.body, draft), context, draft);
-  if (options.automatic && !hasExternalEffects(body))
-    body = contractWorkspaces(function, body, context, draft);
-  code.body = Planner(function, draft, analysis::addressedVariables(body)).plan(body, context, {});
-  code.body = compensateInOrder(code.body, context, draft);
-  if (options.automatic && options.trust.inParameters)
-    planRepeatedNests(code.body, context, draft);
-  draft.schedule.mayReorderTerms = options.mayReorderTerms;
-  draft.schedule.card = options.card;
-  code.schedule = std::move(draft.schedule);
+  auto planning = std::make_shared<Planning>(function, options);
+  ScheduledCode code = planning->plan(function, diagnostics);
+  code.replan = [planning](const Choices &choices) { return planning->replan(choices); };
   return code;
 }
 

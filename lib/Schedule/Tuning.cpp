@@ -1,6 +1,5 @@
 #include "Tuning.h"
 
-#include "Mapping.h"
 #include "hmppc/Analysis/Cooperation.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -20,6 +19,17 @@ bool restsOnBlock(const Stmt &nest, const NestPlan &plan) {
 }
 
 } // namespace
+
+Mapping inChosenOrder(const Choice &choice, Mapping mapping, const Band &band) {
+  std::vector<std::vector<size_t>> ordered;
+  for (const std::string &name : choice.order)
+    llvm::copy_if(mapping.axes, std::back_inserter(ordered), [&](const std::vector<size_t> &axis) {
+      return loopOf(band[axis.front()]).counter->name == name;
+    });
+  if (mapping.isOrderFree && std::ranges::is_permutation(ordered, mapping.axes))
+    mapping.axes = ordered;
+  return mapping;
+}
 
 void applyChoice(const Choice &choice, const Stmt &nest, NestPlan &plan) {
   Freedom &freedom = plan.freedom;

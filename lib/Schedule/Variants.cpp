@@ -198,7 +198,7 @@ Stmt planVariants(const Stmt &nest, NestPlan &plan, const Context &context, Draf
     plan.variants = chooseForGpu(open, plan);
   else if (plan.reductions.empty())
     plan.variants = axes.size() > 1 ? chooseCpuTiles(open) : chooseStrips(open);
-  keepChosenVariants(draft.choice(), plan);
+  keepChosenVariants(draft.choice, plan);
   prune(plan.variants);
   for (const Variant &variant : plan.variants)
     draft.explain(nest, "gets " + describe(variant, plan) + ": " + purposeOf(variant));

@@ -18,9 +18,7 @@ struct OpenNest {
   const ir::Block &body() const { return ir::loopOf(axes.back()).body; }
   bool hasUnitSteps() const;
   /// The tuner has picked this kind, which then need not pay by the planner's rules.
-  bool isChosen(const Variant &variant) const {
-    return draft.choice().staging == stagingOf(variant);
-  }
+  bool isChosen(const Variant &variant) const { return draft.choice.staging == stagingOf(variant); }
 };
 
 struct ContractionAxes {

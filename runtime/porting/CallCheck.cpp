@@ -1,5 +1,6 @@
 #include "porting/CallCheck.h"
 
+#include "core/Rows.h"
 #include "porting/Findings.h"
 #include "porting/Ledger.h"
 
@@ -37,6 +38,19 @@ hmpprt_shape shapeOf(const Label &label, std::size_t index) {
   return shape;
 }
 
+/// Whether the original's results can be had, and are those that the device has to give.
+bool outlastsCall(const hmpprt_codelet &codelet, std::size_t index) {
+  const hmpprt_parameter &parameter = codelet.parameters[index];
+  const hmpprt_member *member = parameter.member;
+  const bool isPassedByValue = member && member->kind == HMPPRT_MEMBER_INLINE &&
+                               member->offset_count == 1 && member->formal >= 0 &&
+                               !codelet.parameters[member->formal].is_array;
+  // A procedure of Fortran has returned by the time that its own variables could be read.
+  const bool isLocal = (parameter.flags & HMPPRT_RESULT) && !codelet.is_region;
+  return !isPassedByValue && !isLocal &&
+         !(codelet.code->data && codelet.code->data[index].is_workspace);
+}
+
 class CallCheck {
 public:
   explicit CallCheck(const Binding &binding)
@@ -64,9 +78,14 @@ public:
     if (plan.result)
       original.back().assign(asBytes(plan.result), asBytes(plan.result) + codelet.result_bytes);
     countCheckedCall(tolerance);
-    for (std::size_t i = 0; i <= count; ++i)
+    for (std::size_t i = 0; i <= count; ++i) {
+      if (i < count && !outlastsCall(codelet, i))
+        continue;
+      if (i < count && hasAliases(plan.arguments[i]))
+        dropUntouched(original[i], i);
       if (auto difference = compare(elementOf(codelet, i), original[i], onDevice[i], tolerance))
         reportDifference(i, *difference);
+    }
     for (const ArgumentPlan &argument : plan.arguments)
       ledger().endTransfers(plan, argument);
   }
@@ -110,6 +129,23 @@ private:
       if (!before[i].empty())
         transfer(lock, plan.arguments[i].storing(plan.arguments[i].written, before[i].data()));
     return results;
+  }
+
+  /// Whether the original may write its elements under other names, which a device keeps apart.
+  bool hasAliases(const ArgumentPlan &argument) const {
+    return (argument.rows && argument.rows->isStated) ||
+           std::ranges::any_of(plan.arguments, [&](const ArgumentPlan &other) {
+             return &other != &argument && other.buffer &&
+                    other.onHost(other.written).overlaps(argument.onHost(argument.written));
+           });
+  }
+
+  /// Takes back the original's changes to the elements that the device has left alone.
+  void dropUntouched(Bytes &original, std::size_t index) const {
+    const std::size_t size = plan.arguments[index].elementBytes;
+    for (std::size_t at = 0; at + size <= original.size(); at += size)
+      if (std::memcmp(&onDevice[index][at], &before[index][at], size) == 0)
+        std::memcpy(&original[at], &before[index][at], size);
   }
 
   bool mayBeStale(const ArgumentPlan &argument) const {

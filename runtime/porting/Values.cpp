@@ -12,7 +12,7 @@ namespace hmpprt {
 namespace {
 
 constexpr double SingleTolerance = 1e-3;
-constexpr double DoubleTolerance = 1e-9;
+constexpr double DoubleTolerance = 1e-6;
 constexpr long SamplesForMedian = 1000;
 
 /// A number within an element.

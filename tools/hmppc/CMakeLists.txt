@@ -3,16 +3,10 @@ target_link_libraries(hmppc PRIVATE hmppcDriver)
 set_target_properties(hmppc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 # hmppc links these into the user's programs.
 add_dependencies(hmppc hmpprt hmppemu)
-install(TARGETS hmppc)
 
 # The names that old Makefiles use.
 foreach(name hmpp capsmc)
   add_custom_command(TARGET hmppc POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink hmppc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}
     BYPRODUCTS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})
-  install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} DESTINATION bin)
 endforeach()
-
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/hmpp DESTINATION include)
-install(FILES $<TARGET_FILE:hmpprt> $<TARGET_FILE:hmppemu>
-  ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libboost_context.a DESTINATION lib)

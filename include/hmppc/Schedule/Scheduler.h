@@ -6,6 +6,8 @@
 #include "hmppc/Schedule/Schedule.h"
 #include "hmppc/Support/Diagnostics.h"
 
+#include <functional>
+
 namespace hmppc::schedule {
 
 struct SchedulerOptions {
@@ -15,13 +17,15 @@ struct SchedulerOptions {
   bool mayReorderTerms = true; ///< False under `--fp=strict`.
   Card card;
   bool isFast = false; ///< Under `--fp=fast`.
-  Choices choices;
 };
 
 struct ScheduledCode {
   ir::Block body; ///< After the schedule's rewrites.
   Schedule schedule;
   analysis::Assumptions assumptions;
+  /// The same under the tuner's choices. Only their nests are planned again, so the analysis that
+  /// found those is not repeated.
+  std::function<ScheduledCode(const Choices &)> replan;
 };
 
 /// Applies the directives of a normalised function, each after its check, and lets the planner
