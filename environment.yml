@@ -6,7 +6,6 @@ channels:
 dependencies:
   - cmake >=3.25
   - ninja
-  - pkg-config
   - gcc 14.*
   - gxx 14.*
   - gfortran 14.*

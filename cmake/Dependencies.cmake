@@ -1,7 +1,12 @@
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_library(HMPPC_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
+# Not through pkg-config: conda-forge's file names a folder that does not exist.
+find_path(HMPPC_ISL_HEADERS isl/cpp.h REQUIRED)
+find_library(HMPPC_ISL_LIBRARY isl REQUIRED)
+
+add_library(hmppc::isl INTERFACE IMPORTED)
+target_include_directories(hmppc::isl INTERFACE ${HMPPC_ISL_HEADERS})
+target_link_libraries(hmppc::isl INTERFACE ${HMPPC_ISL_LIBRARY})
 
 add_library(hmppc::llvm INTERFACE IMPORTED)
 target_include_directories(hmppc::llvm INTERFACE ${LLVM_INCLUDE_DIRS})

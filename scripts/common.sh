@@ -51,7 +51,7 @@ provide() {
 # build_hmppc [CMAKE OPTION...]
 build_hmppc() {
   local generator=()
-  install_debian_packages gcc g++ make cmake ninja-build pkg-config python3 clang-22 llvm-22-dev \
+  install_debian_packages gcc g++ make cmake ninja-build python3 clang-22 llvm-22-dev \
     llvm-22-tools libclang-22-dev libclang-cpp22-dev libomp-22-dev libisl-dev libboost-context-dev \
     libflang-22-dev gfortran
   if [[ ! -f $build/CMakeCache.txt ]]; then

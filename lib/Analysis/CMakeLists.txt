@@ -1,1 +1,1 @@
-hmppc_add_library(Analysis USES hmppcIR PRIVATELY_USES PkgConfig::isl)
+hmppc_add_library(Analysis USES hmppcIR PRIVATELY_USES hmppc::isl)

@@ -18,7 +18,7 @@ using Kind = Fold::Kind;
 
 namespace {
 
-std::string quoted(const Variable &variable) {
+std::string inQuotes(const Variable &variable) {
   return "'" + variable->name + "'";
 }
 
@@ -113,9 +113,9 @@ private:
     if (!target || chosen.contains(stmt.get()))
       return;
     if (taint.depthAt(stmt) > 0)
-      object("whether " + quoted(target) + " changes rests on earlier iterations");
+      object("whether " + inQuotes(target) + " changes rests on earlier iterations");
     else if (taint.reaches(stmt, stmt->as<Assign>()->value, target))
-      object("what it folds into " + quoted(target) + " rests on earlier iterations, or stores");
+      object("what it folds into " + inQuotes(target) + " rests on earlier iterations, or stores");
     updates[target].push_back(stmt);
   }
 
@@ -215,14 +215,14 @@ private:
     size_t leaders = llvm::count_if(choices, accompanies);
     const Block &own = updates[total];
     if (!isNumber(total->type) && total->type->kind != TypeNode::Kind::Bool) {
-      object(quoted(total) + " carries more than a number");
+      object(inQuotes(total) + " carries more than a number");
     } else if (leaders > 1 || (leaders == 1 && (!own.empty() || choices.contains(total)))) {
-      object(quoted(total) + " is set along with an extreme, and elsewhere too");
+      object(inQuotes(total) + " is set along with an extreme, and elsewhere too");
     } else if (leaders == 0) {
       if (std::optional<Fold> fold = foldOf(total, own))
         found.folds.push_back(*fold);
       else
-        object(quoted(total) + " carries a value in a way that cannot be regrouped");
+        object(inQuotes(total) + " carries a value in a way that cannot be regrouped");
     }
   }
 
@@ -246,7 +246,7 @@ private:
     if (std::optional<Fold> accumulation = asAccumulation(fold, steps))
       return accumulation;
     if (linear && !rules.mayExpand)
-      object("regrouping the recurrence of " + quoted(total) +
+      object("regrouping the recurrence of " + inQuotes(total) +
              " would multiply out its sums, which only --fp=fast allows");
     return linear;
   }
@@ -277,7 +277,7 @@ private:
       return std::nullopt;
     bool rounds = fold.total->type->isFloating() && *op <= ReduceOp::Multiply;
     if (rounds && !rules.mayReorderTerms)
-      object("--fp=strict keeps the terms of " + quoted(fold.total) + " in order");
+      object("--fp=strict keeps the terms of " + inQuotes(fold.total) + " in order");
     return Fold{Kind::Accumulation, fold.total, fold.restarts, *op};
   }
 
@@ -337,7 +337,7 @@ std::variant<FoldedBody, std::string> findFolds(const Block &body, const PointsT
   VariableSet addressed = addressedVariables(body);
   for (const Variable &variable : carriedScalars(body))
     if (pointsTo.escapes(variable) || addressed.contains(variable))
-      return "a pointer may reach " + quoted(variable);
+      return "a pointer may reach " + inQuotes(variable);
   FoldFinder reduction(body, pointsTo, rules, false);
   if (!reduction.storesCarriedValues())
     return reduction.run();
@@ -359,7 +359,7 @@ std::string describe(const Fold &fold) {
                                           "'|'", "'^'",     "conjunction", "disjunction"};
   std::string name = names[static_cast<size_t>(fold.op)];
   if (fold.kind == Kind::Latest)
-    return "the latest " + quoted(fold.total);
+    return "the latest " + inQuotes(fold.total);
   if (fold.kind == Kind::Compensated)
     name = "compensated sum";
   if (fold.scales)
@@ -367,8 +367,8 @@ std::string describe(const Fold &fold) {
   else if (fold.restarts)
     name = "segmented " + name;
   std::vector<std::string> companions;
-  llvm::transform(fold.companions, std::back_inserter(companions), quoted);
-  return "the " + name + " " + quoted(fold.total) +
+  llvm::transform(fold.companions, std::back_inserter(companions), inQuotes);
+  return "the " + name + " " + inQuotes(fold.total) +
          (companions.empty() ? "" : " with " + llvm::join(companions, " and "));
 }
 

@@ -42,12 +42,15 @@ std::vector<TrustedLoop> trustedLoopsOf(const Function &function, const PointsTo
 
 } // namespace
 
-std::vector<Provenance> provenanceOf(const Function &function, bool mayReorderTerms) {
+std::vector<Provenance> provenanceOf(const Function &function, const Function &imported,
+                                     bool mayReorderTerms) {
   const PointsTo pointsTo(function);
   std::map<Variable, Provenance> byObject; // The result is under null.
-  walk(function.body, [&](const Stmt &stmt) {
-    if (stmt->is<Return>())
+  walk(imported.body, [&](const Stmt &stmt) {
+    if (const auto *exit = stmt->as<Return>(); exit && exit->value && !exit->isStandIn)
       addLine(byObject[nullptr].stores, stmt->location);
+  });
+  walk(function.body, [&](const Stmt &stmt) {
     if (stmt->is<Assign>() || stmt->is<Evaluate>())
       for (const Variable &object : pointsTo.objectsWritten({stmt}))
         addLine(byObject[object].stores, stmt->location);

@@ -321,7 +321,7 @@ std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet,
     return *refusal;
   emit::CodeletCode &code = compiled.code;
   code.digest = digestOf(function, options);
-  code.provenance = analysis::provenanceOf(function, options.mayReorderTerms);
+  code.provenance = analysis::provenanceOf(function, codelet, options.mayReorderTerms);
   for (const schedule::Card &card : options.cards) {
     auto entry = pipeline.compileForCard(inlined, function, card, compiled.uses);
     if (const auto *refusal = std::get_if<Refusal>(&entry)) {

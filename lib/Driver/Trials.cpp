@@ -113,7 +113,9 @@ std::pair<size_t, FixIt> fixFor(const Insertion &insertion, StringRef source) {
   StringRef before = source.take_front(spot.offset).take_back(spot.insertion.column - 1);
   before.consume_front("\xEF\xBB\xBF");
   FixIt fix{spot.insertion, insertion.directive + end};
-  if (before.trim().empty()) {
+  const bool continuesLine =
+      source.take_front(spot.offset).rtrim(" \t").rtrim("\r\n").ends_with("\\");
+  if (before.trim().empty() && !continuesLine) {
     fix.location.column -= before.size();
     return {spot.offset - before.size(), fix};
   }
@@ -161,8 +163,12 @@ std::map<std::string, Verdict> tryOut(llvm::ArrayRef<Proposal> proposals, const 
     return verdicts;
   }
   // One mistake spoils the whole file, so it is found by halves.
-  if (proposals.size() == 1)
-    return {{proposals.front().label, {Verdict::Kind::Refused, muted.takeRemarks()}}};
+  if (proposals.size() == 1) {
+    Verdict refused{Verdict::Kind::Refused, muted.takeRemarks()};
+    for (Remark &error : refused.obstacles)
+      error.location = proposals.front().insertions.front().spot.location;
+    return {{proposals.front().label, refused}};
+  }
   verdicts = tryOut(proposals.take_front(proposals.size() / 2), source, text, session);
   verdicts.merge(tryOut(proposals.drop_front(proposals.size() / 2), source, text, session));
   return verdicts;

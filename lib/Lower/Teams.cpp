@@ -40,6 +40,9 @@ public:
       kernel.role += "_by_" + std::to_string(plan.columns);
     kernel.threads[0] =
         plan.layout == Layout::Warp ? warpThreads * warpTeamsInBlock : fullBlockThreads;
+    // Left to itself, nvcc saves registers for a second block, and keeps fewer loads in flight.
+    if (plan.layout == Layout::Columns)
+      kernel.residentBlocks = 1;
     Block work;
     Expr exists = placeTeams(work);
     append(work, lower(body, false));

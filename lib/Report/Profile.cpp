@@ -15,8 +15,9 @@ bool fromJSON(const json::Value &value, Event &event, json::Path path) {
   if (!details)
     return true;
   json::ObjectMapper more(*details, path.field("args"));
-  return more && more.mapOptional("device", event.device) && more.mapOptional("card", event.card) &&
-         more.mapOptional("bytes", event.bytes) && more.mapOptional("arguments", event.arguments);
+  return more && more.mapOptional("device", event.device) && more.mapOptional("file", event.file) &&
+         more.mapOptional("card", event.card) && more.mapOptional("bytes", event.bytes) &&
+         more.mapOptional("arguments", event.arguments);
 }
 
 bool fromJSON(const json::Value &value, Ceilings &ceilings, json::Path path) {

@@ -5,6 +5,7 @@
 #include "hmppc/IR/Walk.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include <cmath>
@@ -139,6 +140,14 @@ private:
   std::map<std::tuple<Expr, Variable, bool>, double> traffic;
 };
 
+bool isLaunchOf(const Kernel &kernel, const Event &event) {
+  using llvm::sys::path::filename;
+  const Location &location = kernel.function->location;
+  return event.category == "kernel" && event.name == kernel.name && event.device != "cpu" &&
+         (event.file.empty() || !location.isKnown() ||
+          filename(event.file) == filename(*location.file));
+}
+
 bool usesMatrixUnits(const Function &kernel) {
   bool found = false;
   walk(kernel.body, [&](const Stmt &stmt) {
@@ -155,7 +164,7 @@ Rates ratesOf(const Kernel &kernel, const Profile &profile) {
   double seconds = 0;
   std::map<Arguments, Work> works;
   for (const Event &event : profile.events) {
-    if (event.category != "kernel" || event.name != kernel.name || event.device == "cpu")
+    if (!isLaunchOf(kernel, event))
       continue;
     ++rates.launches;
     rates.microseconds += event.duration;

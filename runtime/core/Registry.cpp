@@ -181,7 +181,7 @@ void Registry::finish() {
   for (Group &group : groups)
     group.warnOfUnmatchedMaps();
   if (settings().isChecking)
-    ledger().reportIdleTransfers();
+    ledger().report();
   finishTuning();
   finishTrace();
 }

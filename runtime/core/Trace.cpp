@@ -146,7 +146,11 @@ private:
         microseconds(event.time.end - event.time.start), R"(, "pid": )", process, R"(, "tid": )",
         thread, R"(, "args": {"device": ")", hmpprt::nameOf(event.device), R"(", "card": )",
         event.card, isTransfer(event.activity) ? R"(, "bytes": )" : R"(, "threads": )",
-        event.amount, event.arguments.empty() ? "" : R"(, "arguments": )", event.arguments, "}}");
+        event.amount,
+        event.arguments.empty()
+            ? ""
+            : text(R"(, "file": ")", escaped(event.position.file), R"(", "arguments": )"),
+        event.arguments, "}}");
     separator = ",\n";
     if (unwritten.size() >= ProfileChunkBytes)
       flush();

@@ -40,6 +40,9 @@ hmpprt_shape shapeOf(const Label &label, std::size_t index) {
 
 /// Whether the original's results can be had, and are those that the device has to give.
 bool outlastsCall(const hmpprt_codelet &codelet, std::size_t index) {
+  // Old C's functions are of type `int`, whether they return one or not.
+  if (index == std::size_t(codelet.formal_count) + codelet.hidden_count)
+    return !codelet.code->data || codelet.code->data[index].stores;
   const hmpprt_parameter &parameter = codelet.parameters[index];
   const hmpprt_member *member = parameter.member;
   const bool isPassedByValue = member && member->kind == HMPPRT_MEMBER_INLINE &&
@@ -79,11 +82,14 @@ public:
       original.back().assign(asBytes(plan.result), asBytes(plan.result) + codelet.result_bytes);
     countCheckedCall(tolerance);
     for (std::size_t i = 0; i <= count; ++i) {
-      if (i < count && !outlastsCall(codelet, i))
+      if (!outlastsCall(codelet, i))
         continue;
       if (i < count && hasAliases(plan.arguments[i]))
         dropUntouched(original[i], i);
-      if (auto difference = compare(elementOf(codelet, i), original[i], onDevice[i], tolerance))
+      auto inputOf = [&](std::size_t other) {
+        return fetch(lock, plan.arguments[other], plan.arguments[other].read);
+      };
+      if (auto difference = compareResults(codelet, i, original[i], onDevice[i], inputOf))
         reportDifference(i, *difference);
     }
     for (const ArgumentPlan &argument : plan.arguments)

@@ -97,6 +97,7 @@ void Ledger::count(const Plan &plan, const ArgumentPlan &argument, bool isUpload
   Tally &tally = tallies[{plan.position.file, plan.position.line, argument.name, isUpload}];
   tally.position = plan.position;
   tally.codelet = plan.codelet;
+  tally.buffer = argument.buffer.get();
   tally.isWritten |= !argument.written.empty();
   ++tally.transfers;
   tally.idleTransfers += isIdle;
@@ -122,9 +123,45 @@ void Ledger::warnOfLostValues(const Plan &plan, const ArgumentPlan &argument) {
               "it before its first call, or download only a 'section'"));
 }
 
+/// Only where the upload covers all of a call's results, and the host has changed none of them.
+void Ledger::warnOfOldHostCopy(const Plan &plan, const ArgumentPlan &argument) {
+  if (argument.uploads.size() != 1 || !argument.uploads.front().layout.isContiguous() ||
+      (plan.codelet && (argument.read.empty() || !argument.filled.empty())))
+    return;
+  const Span uploaded = at(argument.source, argument.uploads.front().span);
+  for (const auto &[buffer, account] : accounts) {
+    if (!account.writtenFor || !uploaded.overlaps(at(account.writtenFor, account.span)))
+      continue;
+    const auto &states = account.states;
+    const auto first = std::ranges::find(states, State::Written);
+    const auto end = std::find(states.rbegin(), states.rend(), State::Written).base();
+    const Span results = Span{first - states.begin(), end - states.begin()} + account.span.first;
+    if (results.empty() || !uploaded.contains(at(account.writtenFor, results)) ||
+        !std::ranges::equal(
+            readHost(account.writtenFor, results),
+            std::span(account.host).subspan(first - states.begin(), results.size())) ||
+        !warnings.insert(text(spell(plan.position), " old ", argument.name)).second)
+      continue;
+    warn(plan.position,
+         text("this uploads the host's old copy of '", argument.name,
+              "', which lacks the results of the call at ", spell(account.latestWrite),
+              "; if they are wanted, add a 'delegatedstore' after that call"));
+  }
+}
+
+void Ledger::noteUse(const Account &account, const hmpprt_codelet *user) {
+  for (const hmpprt_codelet *writer : account.writers)
+    outcomes[writer].isUsed |= writer != user;
+}
+
 void Ledger::beginTransfers(const Plan &plan, const ArgumentPlan &argument) {
+  if (!argument.written.empty()) {
+    Outcome &outcome = outcomes[plan.codelet];
+    outcome = {plan.position, argument.name, outcome.isUsed || plan.result || !isKept(argument)};
+  }
   if (!isKept(argument))
     return;
+  warnOfOldHostCopy(plan, argument);
   // Each run of the original makes `transfer=auto` forget which uploads it could skip.
   if (!plan.codelet ||
       plan.codelet->parameters[&argument - plan.arguments.data()].transfer != HMPPRT_TRANSFER_AUTO)
@@ -145,12 +182,18 @@ void Ledger::endTransfers(const Plan &plan, const ArgumentPlan &argument) {
   if (!isKept(argument))
     return;
   Account &account = accountOf(argument.buffer);
+  if (!argument.read.empty())
+    noteUse(account, plan.codelet);
   if (!argument.written.empty()) {
+    account.writers.insert(plan.codelet);
+    account.latestWrite = plan.position;
     if (std::exchange(account.writtenFor, argument.host) != argument.host)
       std::ranges::replace(account.states, State::Written, State::Unknown);
     account.mark(argument.written, argument.host ? State::Written : State::Unknown,
                  argument.host ? readHost(argument.host, argument.written) : Bytes());
   }
+  if (!argument.downloads.empty() || account.isExposed)
+    noteUse(account, nullptr);
   forEachRun(argument.downloads, [&](Span run) {
     account.mark(run, State::Moved, readHost(argument.host, run));
     account.latestTransfer = plan.position;
@@ -158,13 +201,17 @@ void Ledger::endTransfers(const Plan &plan, const ArgumentPlan &argument) {
 }
 
 void Ledger::forget(const Plan &plan) {
-  for (const ArgumentPlan &argument : plan.arguments)
-    if (isKept(argument))
-      accountOf(argument.buffer).mark(argument.window, State::Unknown, {});
+  for (const ArgumentPlan &argument : plan.arguments) {
+    if (!isKept(argument))
+      continue;
+    accountOf(argument.buffer).mark(argument.window, State::Unknown, {});
+    noteUse(accountOf(argument.buffer), nullptr);
+  }
 }
 
 void Ledger::noteExposed(const std::shared_ptr<Buffer> &buffer) {
   accountOf(buffer).isExposed = true;
+  noteUse(accountOf(buffer), nullptr);
 }
 
 Bytes Ledger::withHostChanges(const ArgumentPlan &argument, Bytes onDevice) {
@@ -192,31 +239,46 @@ Position Ledger::latestTransfer(const ArgumentPlan &argument) {
   return accountOf(argument.buffer).latestTransfer;
 }
 
-void Ledger::reportIdleTransfers() const {
+std::string Ledger::remedyFor(const Tally &tally, const std::string &name) const {
+  const bool areAllIdle = tally.idleTransfers == tally.transfers;
+  if (!tally.codelet)
+    return areAllIdle ? text("remove '", name, "' from this directive")
+                      : "move this directive to where the array changes";
+  // A clause of the codelet would govern its other callsites too.
+  const bool isAlone = std::ranges::none_of(tallies, [&](const auto &entry) {
+    const Tally &other = entry.second;
+    return &other != &tally && other.codelet &&
+           (other.buffer == tally.buffer ||
+            (other.codelet == tally.codelet && std::get<2>(entry.first) == name));
+  });
+  const std::string clause = text("add 'args[", name, "]");
+  const char *holder = !isAlone                   ? "this directive"
+                       : tally.codelet->is_region ? "the region"
+                                                  : "the codelet";
+  if (!tally.isWritten && areAllIdle)
+    return clause + ".advancedload=true' to this directive";
+  if (!tally.isWritten && isAlone && tally.idleTransfers + 1 == tally.transfers)
+    return text(clause, ".transfer=atfirstcall' to ", holder);
+  return text(clause, ".transfer=manual' to ", holder,
+              ", with an 'advancedload' before its first call and after the host changes it",
+              tally.isWritten ? ", and a 'delegatedstore' before the host reads it" : "");
+}
+
+void Ledger::report() const {
   for (const auto &[key, tally] : tallies) {
     const auto &[file, line, name, isUpload] = key;
-    if (2 * tally.idleTransfers < tally.transfers || tally.idleBytes < FewestIdleBytes)
-      continue;
-    const bool areAllIdle = tally.idleTransfers == tally.transfers;
-    const std::string clause = text("'args[", name, "]");
-    std::string remedy;
-    if (!tally.codelet)
-      remedy = areAllIdle ? text("remove '", name, "' from this directive")
-                          : "move this directive to where the array changes";
-    else if (!tally.isWritten && areAllIdle)
-      remedy = text("add ", clause, ".advancedload=true' to this directive");
-    else if (!tally.isWritten && tally.idleTransfers + 1 == tally.transfers)
-      remedy = text("add ", clause, ".transfer=atfirstcall' to the ",
-                    tally.codelet->is_region ? "region" : "codelet");
-    else
-      remedy = text("add ", clause, ".transfer=manual' to the ",
-                    tally.codelet->is_region ? "region" : "codelet",
-                    ", with an 'advancedload' wherever the host has changed it",
-                    tally.isWritten ? " and a 'delegatedstore' before the host reads it" : "");
-    warn(tally.position, text(tally.idleTransfers, " of ", tally.transfers,
-                              isUpload ? " uploads of '" : " downloads of '", name,
-                              "' moved nothing new (", tally.idleBytes, " bytes); ", remedy));
+    if (2 * tally.idleTransfers >= tally.transfers && tally.idleBytes >= FewestIdleBytes)
+      warn(tally.position,
+           text(tally.idleTransfers, " of ", tally.transfers,
+                isUpload ? " uploads of '" : " downloads of '", name, "' moved nothing new (",
+                tally.idleBytes, " bytes); ", remedyFor(tally, name)));
   }
+  for (const auto &[codelet, outcome] : outcomes)
+    if (!outcome.isUsed)
+      warn(outcome.latestCall, text("nothing that ", describe(*codelet),
+                                    " wrote has reached the host or another "
+                                    "codelet; add a 'delegatedstore' of '",
+                                    outcome.array, "' after this call"));
 }
 
 void runCheckedTransfer(Lock &lock, const Submission &submission) {

@@ -29,7 +29,8 @@ public:
   /// No position if none of it has ever moved.
   Position latestTransfer(const ArgumentPlan &argument);
 
-  void reportIdleTransfers() const;
+  /// At exit: warns of idle transfers, and of calls whose results went nowhere.
+  void report() const;
 
 private:
   enum class State : unsigned char {
@@ -49,6 +50,8 @@ private:
     std::vector<State> states;
     Bytes host;
     const std::byte *writtenFor = nullptr;
+    Position latestWrite = {};
+    std::set<const hmpprt_codelet *> writers;
     Position latestTransfer = {};
     bool isExposed = false;
   };
@@ -57,18 +60,30 @@ private:
   struct Tally {
     Position position;
     const hmpprt_codelet *codelet; ///< Null for a transfer directive.
+    const Buffer *buffer;
     bool isWritten = false;
     long transfers = 0;
     long idleTransfers = 0;
     std::size_t idleBytes = 0;
   };
 
+  /// Of a codelet that writes arrays.
+  struct Outcome {
+    Position latestCall;
+    std::string array;
+    bool isUsed = false; ///< By the host or by another codelet, in part at least.
+  };
+
   Account &accountOf(const std::shared_ptr<Buffer> &buffer);
   void count(const Plan &plan, const ArgumentPlan &argument, bool isUpload);
   void warnOfLostValues(const Plan &plan, const ArgumentPlan &argument);
+  void warnOfOldHostCopy(const Plan &plan, const ArgumentPlan &argument);
+  void noteUse(const Account &account, const hmpprt_codelet *user);
+  std::string remedyFor(const Tally &tally, const std::string &name) const;
 
   std::map<const Buffer *, Account> accounts;
   std::map<std::tuple<std::string, int, std::string, bool>, Tally> tallies;
+  std::map<const hmpprt_codelet *, Outcome> outcomes;
   std::set<std::string> warnings;
 };
 

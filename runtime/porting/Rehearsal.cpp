@@ -15,10 +15,20 @@ Rehearsal::Rehearsal(const ReadyCall &call)
   }
 }
 
-std::byte *Rehearsal::writtenOf(std::size_t index) const {
-  const ArgumentPlan &argument = call.plan.arguments[index];
+std::byte *Rehearsal::addressOf(std::size_t index, Span span) const {
   return static_cast<std::byte *>(call.lane.addresses[index]) +
-         (argument.written.first - argument.offset);
+         (span.first - call.plan.arguments[index].offset);
+}
+
+Bytes Rehearsal::download(std::size_t index, Span span) {
+  Bytes bytes(call.plan.arguments[index].buffer ? span.size() : 0);
+  if (!bytes.empty())
+    call.lane.queue->download(bytes.data(), addressOf(index, span), {bytes.size(), {}});
+  return bytes;
+}
+
+Bytes Rehearsal::inputOf(std::size_t index) {
+  return download(index, call.plan.arguments[index].read);
 }
 
 void Rehearsal::restore() {
@@ -36,13 +46,9 @@ Time Rehearsal::run(hmpprt_entry *entry) {
 
 Rehearsal::Results Rehearsal::resultsOf(hmpprt_entry *entry) {
   run(entry);
-  Results results(saved.size());
-  for (std::size_t i = 0; i < saved.size(); ++i) {
-    if (!saved[i])
-      continue;
-    results[i].resize(call.plan.arguments[i].written.size());
-    call.lane.queue->download(results[i].data(), writtenOf(i), {results[i].size(), {}});
-  }
+  Results results;
+  for (std::size_t i = 0; i < saved.size(); ++i)
+    results.push_back(download(i, call.plan.arguments[i].written));
   results.push_back(result);
   return results;
 }

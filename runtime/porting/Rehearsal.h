@@ -26,13 +26,18 @@ public:
   /// Gives the time that it takes.
   Time run(hmpprt_entry *entry);
   Results resultsOf(hmpprt_entry *entry);
+  Bytes inputOf(std::size_t index);
   /// Puts the inputs back.
   void restore();
 
   std::size_t resultBytes() const;
 
 private:
-  std::byte *writtenOf(std::size_t index) const;
+  std::byte *addressOf(std::size_t index, Span span) const;
+  std::byte *writtenOf(std::size_t index) const {
+    return addressOf(index, call.plan.arguments[index].written);
+  }
+  Bytes download(std::size_t index, Span span);
 
   ReadyCall call;
   std::vector<Memory> saved;

@@ -88,7 +88,8 @@ private:
     const Rehearsal::Results found = rehearsal.resultsOf(contestant.entry);
     for (std::size_t i = 0; i < found.size(); ++i) {
       const auto difference =
-          compare(elementOf(codelet, i), expected[i], found[i], toleranceOf(codelet));
+          compareResults(codelet, i, expected[i], found[i],
+                         [&](std::size_t other) { return rehearsal.inputOf(other); });
       if (!difference)
         continue;
       reject(contestant.choices,

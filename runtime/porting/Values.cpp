@@ -4,6 +4,7 @@
 #include "core/Settings.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -93,6 +94,18 @@ double distance(const Leaf &leaf, const std::byte *expected, const std::byte *fo
   return std::abs(one - other) / std::max(std::abs(one), scale);
 }
 
+/// About the most by which two orders of summing these values differ.
+double roundingOfSum(const hmpprt_field &type, const Bytes &values) {
+  constexpr double margin = 4;
+  const std::size_t size = type.bits / 8;
+  double rounding = 0;
+  for (const Leaf &leaf : leavesOf(type))
+    for (std::size_t at = 0; leaf.kind == HMPPRT_FLOATING && at + size <= values.size(); at += size)
+      if (const double value = leaf.floatingIn(&values[at]); std::isfinite(value))
+        rounding += std::abs(value) * (leaf.bits == 32 ? FLT_EPSILON : DBL_EPSILON);
+  return margin * rounding;
+}
+
 bool hasSingles(const hmpprt_field &field) {
   bool found = field.kind == HMPPRT_FLOATING && field.bits == 32;
   for (const hmpprt_field *member = field.members; member && member->name; ++member)
@@ -140,7 +153,8 @@ double toleranceOf(const hmpprt_codelet &codelet) {
 }
 
 std::optional<Difference> compare(const hmpprt_field &type, std::span<const std::byte> expected,
-                                  std::span<const std::byte> found, double tolerance) {
+                                  std::span<const std::byte> found, double tolerance,
+                                  double noise) {
   if (expected.empty() || std::memcmp(expected.data(), found.data(), expected.size()) == 0)
     return std::nullopt;
   const long size = type.bits / 8;
@@ -157,7 +171,9 @@ std::optional<Difference> compare(const hmpprt_field &type, std::span<const std:
     const std::byte *other = &found[at * size];
     for (std::size_t i = 0; i < leaves.size(); ++i) {
       const double share = distance(leaves[i], one, other, scales[i]);
-      if (share <= tolerance)
+      if (share <= tolerance ||
+          (leaves[i].kind == HMPPRT_FLOATING &&
+           std::abs(leaves[i].floatingIn(one) - leaves[i].floatingIn(other)) <= noise))
         continue;
       if (!first)
         first = {at, leaves[i].path, leaves[i].spell(one), leaves[i].spell(other),
@@ -167,6 +183,21 @@ std::optional<Difference> compare(const hmpprt_field &type, std::span<const std:
     }
   }
   return first;
+}
+
+std::optional<Difference> compareResults(const hmpprt_codelet &codelet, std::size_t index,
+                                         const Bytes &expected, const Bytes &found,
+                                         const InputOf &inputOf) {
+  constexpr long fewValues = 4;
+  const hmpprt_field type = elementOf(codelet, index);
+  const double tolerance = toleranceOf(codelet);
+  std::optional<Difference> difference = compare(type, expected, found, tolerance);
+  if (!difference || settings().tolerance || 8 * std::ssize(expected) > fewValues * type.bits)
+    return difference;
+  double noise = 0;
+  for (int other = 0; other < codelet.formal_count + codelet.hidden_count; ++other)
+    noise = std::max(noise, roundingOfSum(elementOf(codelet, other), inputOf(other)));
+  return compare(type, expected, found, tolerance, noise);
 }
 
 } // namespace hmpprt

@@ -2,6 +2,7 @@
 
 #include "hmpp/directives.h"
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -36,8 +37,19 @@ struct Difference {
 
 /// Integers must be equal, and NaN equals NaN. Other floating values may differ by `tolerance`
 /// times the larger of the expected one's magnitude and the median magnitude of its like, since a
-/// value that has cancelled keeps the error of its terms.
+/// value that has cancelled keeps the error of its terms. They may always differ by `noise`.
 std::optional<Difference> compare(const hmpprt_field &type, std::span<const std::byte> expected,
-                                  std::span<const std::byte> found, double tolerance);
+                                  std::span<const std::byte> found, double tolerance,
+                                  double noise = 0);
+
+/// What a call has read of the parameter at this index.
+using InputOf = std::function<Bytes(std::size_t)>;
+
+/// The same with the codelet's tolerance, for the parameter or result at `index`. Too few values to
+/// have a median may be sums that cancel, so they may also differ by the rounding of a sum of an
+/// input.
+std::optional<Difference> compareResults(const hmpprt_codelet &codelet, std::size_t index,
+                                         const Bytes &expected, const Bytes &found,
+                                         const InputOf &inputOf);
 
 } // namespace hmpprt

@@ -117,7 +117,8 @@ struct Break {};
 struct Continue {};
 
 struct Return {
-  Expr value; ///< May be null.
+  Expr value;             ///< May be null.
+  bool isStandIn = false; ///< The source returns nothing here, which old C allows.
 };
 
 /// `block mapping T[$1] S[...]`: holds until the matching `EndMapping`.

@@ -30,6 +30,7 @@ struct Event {
   std::string name;
   std::string category;
   std::string device;
+  std::string file; ///< Of a kernel, whose name another file may have too.
   int64_t card = 0;
   double start = 0; ///< In microseconds; so is the next.
   double duration = 0;

@@ -114,13 +114,13 @@ private:
       return subjectFor(*found.front());
     if (found.size() > 1) {
       diagnostics.error(name.location, describeLabel(name.text) + " is in the groups " +
-                                           quoted(found[0]->group) + " and " +
-                                           quoted(found[1]->group) + "; name one");
+                                           inQuotes(found[0]->group) + " and " +
+                                           inQuotes(found[1]->group) + "; name one");
       return std::nullopt;
     }
     if (Labels outsiders = labelsNamed("", name.text); !outsiders.empty()) {
       diagnostics.error(name.location,
-                        describeLabel(name.text) + " is not in the group " + quoted(group));
+                        describeLabel(name.text) + " is not in the group " + inQuotes(group));
       diagnostics.note(outsiders.front()->location, "it is declared here");
       return std::nullopt;
     }
@@ -202,7 +202,7 @@ private:
     else if (directive.label.text.empty())
       diagnostics.error(directive.location,
                         "'callsite' must be followed by a call of a codelet" +
-                            (group.empty() ? "" : " of the group " + quoted(group)));
+                            (group.empty() ? "" : " of the group " + inQuotes(group)));
     else
       diagnostics.error(placeOfLabel(directive),
                         "no 'codelet' directive in this file or its headers has " +
@@ -228,13 +228,14 @@ private:
                   [&](const Call &call) { return call.isOf(action.label->signature); });
     if (calls.empty())
       return binding.failOnCode(*action.placed, action.directive().location,
-                                "'callsite' must be followed by a call of " + quoted(function));
+                                "'callsite' must be followed by a call of " + inQuotes(function));
     if (action.calls.empty())
       return binding.failOnCode(
           *action.placed, binding.log.token(calls.front().calleeToken).location,
-          describeLabel(action.label->name) + " belongs to " + quoted(function) +
+          describeLabel(action.label->name) + " belongs to " + inQuotes(function) +
               ", but its callsite calls " +
-              (calls.front().callee.empty() ? "through a pointer" : quoted(calls.front().callee)));
+              (calls.front().callee.empty() ? "through a pointer"
+                                            : inQuotes(calls.front().callee)));
     for (const Call &call : action.calls)
       checkCall(action, call);
   }
@@ -250,12 +251,12 @@ private:
     for (const Actual &actual : call.actuals)
       for (const directive::Token *name : freeNames(actual.text.expanded))
         if (actual.isDefault && binding.outline.lookUp(name->text, call.calleeToken).isLocal)
-          diagnostics.error(location, quoted(name->text) +
+          diagnostics.error(location, inQuotes(name->text) +
                                           " is hidden here, and a default argument "
                                           "names it; pass that argument");
     if (signature.areFormalsKnown && !signature.isVariadic &&
         call.actuals.size() != signature.formals.size())
-      diagnostics.error(location, quoted(signature.name) + " takes " +
+      diagnostics.error(location, inQuotes(signature.name) + " takes " +
                                       llvm::Twine(signature.formals.size()) +
                                       (signature.formals.size() == 1 ? " argument" : " arguments") +
                                       ", not " + llvm::Twine(call.actuals.size()));

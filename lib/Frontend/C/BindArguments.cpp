@@ -106,7 +106,7 @@ private:
     const Signature &signature = label.signature;
     if (!signature.areFormalsKnown)
       return leftToRuntime(selector, scope);
-    std::string owner = label.region ? "the region" : quoted(signature.name);
+    std::string owner = label.region ? "the region" : inQuotes(signature.name);
     if (selector.kind == Selector::Kind::Range && selector.last >= signature.formals.size())
       return fail(selector.location, owner + " has no parameter " + llvm::Twine(selector.last) +
                                          "; it has " + llvm::Twine(signature.formals.size()) +
@@ -116,7 +116,7 @@ private:
       return matches;
     if (namesResident(selector))
       return ofResidents(selector);
-    return fail(selector.location, owner + " has no parameter " + quoted(selector.name));
+    return fail(selector.location, owner + " has no parameter " + inQuotes(selector.name));
   }
 
   Arguments ofSubject(const Selector &selector) const {
@@ -129,8 +129,8 @@ private:
   Arguments ofOtherLabel(const Selector &selector) const {
     const directive::Name &name = selector.label;
     if (isAboutOneCodelet())
-      return fail(name.location,
-                  quoted(directive::keywordOf(directive.kind)) + " cannot speak for another label");
+      return fail(name.location, inQuotes(directive::keywordOf(directive.kind)) +
+                                     " cannot speak for another label");
     const Label *outsider = nullptr;
     for (const Label &label : program.labels) {
       if (label.name == name.text && label.group == subject.group && !label.group.empty())
@@ -141,10 +141,10 @@ private:
     if (subject.label && subject.group.empty())
       return fail(name.location, describeLabel(subject.labelName) +
                                      " is in no group, so it cannot speak for " +
-                                     quoted(name.text));
+                                     inQuotes(name.text));
     if (outsider && !subject.group.empty())
       return fail(name.location,
-                  describeLabel(name.text) + " is not in the group " + quoted(subject.group));
+                  describeLabel(name.text) + " is not in the group " + inQuotes(subject.group));
     return leftToRuntime(selector, Scope::Label);
   }
 
@@ -162,8 +162,8 @@ private:
         });
     if (!isMatched && program.seesWholeGroup(subject.group)) {
       fail(selector.location,
-           "no member of the group " + quoted(subject.group) + " has a parameter " +
-               (isRange ? std::to_string(selector.last) : quoted(selector.name)));
+           "no member of the group " + inQuotes(subject.group) + " has a parameter " +
+               (isRange ? std::to_string(selector.last) : inQuotes(selector.name)));
       binding.diagnostics.note(program.groupNamed(subject.group)->location,
                                "if other files have members, move this directive to a header");
       return {};
@@ -186,8 +186,8 @@ private:
                            .resident = &resident});
     if (!isAll && matches.empty() && program.seesWholeGroup(subject.group) &&
         !binding.outline.lookUp(selector.name, binding.log.tokens.size()).isExternal)
-      return fail(selector.location, "the group " + quoted(subject.group) + " has no resident " +
-                                         quoted(selector.name));
+      return fail(selector.location, "the group " + inQuotes(subject.group) + " has no resident " +
+                                         inQuotes(selector.name));
     if (isAll || matches.empty())
       llvm::append_range(matches, leftToRuntime(selector, Scope::Resident));
     return matches;

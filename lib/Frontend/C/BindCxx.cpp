@@ -65,18 +65,18 @@ std::optional<Refusal> findUnfitCodelet(const clang::FunctionDecl &function,
   const clang::ASTContext &context = function.getASTContext();
   const Location location = locate(function.getLocation(), sources);
   if (function.getTemplatedKind() != clang::FunctionDecl::TK_NonTemplate || function.isTemplated())
-    return Refusal{location, quoted(function) +
+    return Refusal{location, inQuotes(function) +
                                  " is a template; make the codelet a plain function that calls it"};
   const auto *method = dyn_cast<clang::CXXMethodDecl>(&function);
   if (!function.getIdentifier() ||
       (method && (method->isInstance() || method->getAccess() != clang::AS_public ||
                   !method->getParent()->getDeclContext()->isFileContext())))
-    return Refusal{location, quoted(function) + " is a member function or an operator; make it a "
-                                                "plain function, or put a 'region' in its body"};
+    return Refusal{location, inQuotes(function) + " is a member function or an operator; make it a "
+                                                  "plain function, or put a 'region' in its body"};
   for (const clang::ParmVarDecl *formal : function.parameters())
     if (!isFitFormal(formal->getType(), context))
       return Refusal{locate(formal->getLocation(), sources),
-                     isNoTypeOfC(quoted(*formal), formal->getType(), context) +
+                     isNoTypeOfC(inQuotes(*formal), formal->getType(), context) +
                          "pass numbers, plain structs and pointers, such as 'v.data()'"};
   const clang::QualType result = function.getReturnType();
   if (result->isReferenceType() || !isPlainData(result, context))
@@ -95,12 +95,12 @@ std::optional<Refusal> findUnfitRegion(const clang::FunctionDecl &function,
                  members);
   for (const clang::VarDecl *variable : outerNamesIn(statement, context).variables) {
     if (!isPlainData(variable->getType(), context))
-      return Refusal{location, isNoTypeOfC(quoted(*variable), variable->getType(), context) +
+      return Refusal{location, isNoTypeOfC(inQuotes(*variable), variable->getType(), context) +
                                    "take numbers and pointers, such as 'v.data()', into variables "
                                    "before the region"};
     if (variable->isFileVarDecl() && !isNameableAnywhere(*variable))
-      return Refusal{location, quoted(*variable) + " is a reference, a template or a private "
-                                                   "member; copy it into a local variable"};
+      return Refusal{location, inQuotes(*variable) + " is a reference, a template or a private "
+                                                     "member; copy it into a local variable"};
   }
   return std::nullopt;
 }
@@ -142,7 +142,7 @@ void drop(const PlacedDirective &placed, const clang::FunctionDecl *function, Re
       binding.diagnostics.error(refusal.location, "this cannot use a mirror: " + refusal.reason);
   }
   if (!group.empty())
-    refusal.reason += "; until then, all of the group " + quoted(group) + " stays there";
+    refusal.reason += "; until then, all of the group " + inQuotes(group) + " stays there";
   binding.program.unfit.push_back({.label = unfit.label.text,
                                    .location = unfit.location,
                                    .body = std::move(refusal),

@@ -40,8 +40,8 @@ bool isSameText(const HostExpression &left, const HostExpression &right) {
 void describeGroup(const PlacedDirective &placed, Group &group, Binding &binding) {
   const HostDirective &directive = *placed.parsed.host;
   auto failOn = [&](llvm::StringRef clause) {
-    binding.diagnostics.error(directive.location, "the group " + quoted(group.name) +
-                                                      " already has another " + quoted(clause));
+    binding.diagnostics.error(directive.location, "the group " + inQuotes(group.name) +
+                                                      " already has another " + inQuotes(clause));
     binding.diagnostics.note(group.location, "it is first declared here");
   };
   auto merge = [&](auto &known, const auto &given, llvm::StringRef clause, auto isSame) {
@@ -82,7 +82,7 @@ void describeResidents(const PlacedDirective &placed, llvm::ArrayRef<Resident *>
         if (!isMatched)
           binding.diagnostics.error(selector.location,
                                     "this names no variable of the next declaration, such as " +
-                                        quoted(declared.front()->parameter.name));
+                                        inQuotes(declared.front()->parameter.name));
       }
   for (const Resident *resident : declared) {
     for (const HostExpression &extent : resident->properties.size) {
@@ -109,9 +109,9 @@ Resident *addResident(const clang::VarDecl &variable, const HostDirective &direc
       continue;
     if (known.group == group)
       return &known;
-    binding.diagnostics.error(directive.location, quoted(parameter.name) +
+    binding.diagnostics.error(directive.location, inQuotes(parameter.name) +
                                                       " is already resident in the group " +
-                                                      quoted(known.group));
+                                                      inQuotes(known.group));
     binding.diagnostics.note(known.location, "it is made resident here");
     return nullptr;
   }
@@ -120,7 +120,7 @@ Resident *addResident(const clang::VarDecl &variable, const HostDirective &direc
 }
 
 std::string qualifiedName(const Argument &argument) {
-  return quoted(argument.labelName + "::" + argument.name);
+  return inQuotes(argument.labelName + "::" + argument.name);
 }
 
 bool isMirror(const Argument &argument) {
@@ -135,7 +135,8 @@ std::optional<std::string> findMismatch(const Argument &first, const Argument &s
     return "one is an array and the other a scalar";
   if (left.elementType != right.elementType && left.elementType != "void" &&
       right.elementType != "void")
-    return "one holds " + quoted(left.elementType) + " and the other " + quoted(right.elementType);
+    return "one holds " + inQuotes(left.elementType) + " and the other " +
+           inQuotes(right.elementType);
   if (isMirror(first) != isMirror(second))
     return "only " + qualifiedName(isMirror(first) ? first : second) +
            " is a mirror, whose buffer is found by address";

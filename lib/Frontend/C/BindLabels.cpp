@@ -59,7 +59,7 @@ private:
   }
 
   static std::string ownerOf(const Label &label) {
-    return label.region ? "a region" : "the function " + quoted(label.signature.name);
+    return label.region ? "a region" : "the function " + inQuotes(label.signature.name);
   }
 
   void bindCodelet(const PlacedDirective &placed) {
@@ -83,7 +83,7 @@ private:
     if (label->group.empty())
       label->group = group;
     if (!directive.group.text.empty() && label->group != group)
-      return failOnReuse(directive, *label, "the group " + quoted(label->group));
+      return failOnReuse(directive, *label, "the group " + inQuotes(label->group));
     if (!label->signature.isDeclaredAtFileScope)
       return diagnostics.error(directive.location, "a codelet must be declared at file scope");
     describeCodelet(directive, *label);
@@ -100,7 +100,7 @@ private:
     for (const Argument &argument : argumentsOf(directive, label)) {
       if (!argument.label && !argument.member) {
         if (!argument.properties.size.empty())
-          diagnostics.error(argument.location, "give the size of " + quoted(argument.name) +
+          diagnostics.error(argument.location, "give the size of " + inQuotes(argument.name) +
                                                    " on its 'resident' directive");
         continue;
       }

@@ -26,7 +26,7 @@ void Binding::failOnCode(const PlacedDirective &placed, const Location &location
 
 const StatementPlace *Binding::placeOf(const PlacedDirective &placed) const {
   const HostDirective &directive = *placed.parsed.host;
-  std::string keyword = quoted(directive::keywordOf(directive.kind));
+  std::string keyword = inQuotes(directive::keywordOf(directive.kind));
   const Outline::Function *function = outline.functionAround(placed.nextToken);
   if (!function) {
     diagnostics.error(directive.location, keyword + " must stand inside a function");
@@ -39,7 +39,7 @@ const StatementPlace *Binding::placeOf(const PlacedDirective &placed) const {
       continue;
     diagnostics.error(directive.location,
                       keyword + " cannot stand inside " +
-                          (isInRegion ? "a region" : "the codelet " + quoted(function->name)));
+                          (isInRegion ? "a region" : "the codelet " + inQuotes(function->name)));
     return nullptr;
   }
   const StatementPlace *statement = outline.statementAt(placed.nextToken);
@@ -48,12 +48,12 @@ const StatementPlace *Binding::placeOf(const PlacedDirective &placed) const {
   return statement;
 }
 
-std::string quoted(llvm::StringRef text) {
+std::string inQuotes(llvm::StringRef text) {
   return ("'" + text + "'").str();
 }
 
 std::string describeLabel(llvm::StringRef name) {
-  return name.empty() ? "the empty label" : "the label " + quoted(name);
+  return name.empty() ? "the empty label" : "the label " + inQuotes(name);
 }
 
 const Location &placeOfLabel(const HostDirective &directive) {

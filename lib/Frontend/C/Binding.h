@@ -49,7 +49,7 @@ std::vector<Argument> selectArguments(const Binding &binding,
                                       llvm::ArrayRef<directive::ArgumentClause> clauses,
                                       const Subject &subject);
 
-std::string quoted(llvm::StringRef text);
+std::string inQuotes(llvm::StringRef text);
 std::string describeLabel(llvm::StringRef name);
 const Location &placeOfLabel(const directive::HostDirective &directive);
 

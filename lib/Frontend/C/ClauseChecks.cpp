@@ -13,7 +13,7 @@ using directive::Transfer;
 
 void failOnAddressAsSize(const Token &name, const Binding &binding) {
   binding.diagnostics.error(name.location,
-                            quoted(name.text) + " is an address, not a number of elements");
+                            inQuotes(name.text) + " is an address, not a number of elements");
 }
 
 void checkIsDeclared(const std::optional<HostExpression> &expression, TokenIndex place,
@@ -22,7 +22,7 @@ void checkIsDeclared(const std::optional<HostExpression> &expression, TokenIndex
     return;
   for (const Token *name : freeNames(expression->expanded))
     if (binding.outline.lookUp(name->text, place).kind == Symbol::Kind::Undeclared)
-      binding.diagnostics.error(name->location, quoted(name->text) + " is not declared here");
+      binding.diagnostics.error(name->location, inQuotes(name->text) + " is not declared here");
 }
 
 void checkData(const Argument &argument, TokenIndex place, const Binding &binding) {
@@ -32,7 +32,7 @@ void checkData(const Argument &argument, TokenIndex place, const Binding &bindin
   if (tokens.size() == 1 && (!tokens.front().isWord() || kind == Symbol::Kind::Constant ||
                              kind == Symbol::Kind::Function))
     binding.diagnostics.error(argument.location,
-                              quoted(argument.name) + " is not the address of an array");
+                              inQuotes(argument.name) + " is not the address of an array");
 }
 
 /// The property that cannot hold beside `const`, if both are given.
@@ -69,9 +69,9 @@ void checkOverFormals(const HostExpression &expression, const Label &label,
     if (!label.signature.formalsByName.contains(name->text) &&
         binding.outline.lookUp(name->text, binding.log.tokens.size()).kind ==
             Symbol::Kind::Undeclared)
-      binding.diagnostics.error(name->location, quoted(name->text) + " is neither a parameter of " +
-                                                    quoted(label.signature.name) +
-                                                    " nor declared at file scope");
+      binding.diagnostics.error(name->location,
+                                inQuotes(name->text) + " is neither a parameter of " +
+                                    inQuotes(label.signature.name) + " nor declared at file scope");
 }
 
 void checkSizeOverFormals(const HostExpression &extent, const Label &label,
@@ -92,8 +92,8 @@ void checkAtFileScope(const HostExpression &expression, const PlacedDirective &p
         outline.lookUp(name->text, binding.log.tokens.size()).kind == Symbol::Kind::Undeclared)
       binding.diagnostics.error(
           name->location,
-          quoted(name->text) + " is not declared at file scope, as the names in a " +
-              quoted(directive::keywordOf(placed.parsed.host->kind)) + " directive must be");
+          inQuotes(name->text) + " is not declared at file scope, as the names in a " +
+              inQuotes(directive::keywordOf(placed.parsed.host->kind)) + " directive must be");
 }
 
 void checkIsNoAddress(const HostExpression &extent, TokenIndex place, const Binding &binding) {
@@ -132,7 +132,7 @@ void checkSizeRank(llvm::ArrayRef<HostExpression> size, const Argument &argument
   const Parameter *parameter = argument.parameter();
   if (parameter && !size.empty() && parameter->tableRank > 0 && size.size() != parameter->tableRank)
     binding.diagnostics.warn(Warning::SizeRank, size.front().written.front().location,
-                             quoted(parameter->name) + " is a table of rows, so this size is " +
+                             inQuotes(parameter->name) + " is a table of rows, so this size is " +
                                  "ignored; give all " + llvm::Twine(parameter->tableRank) +
                                  " extents");
   if (size.size() != 1 || !parameter || parameter->rows.rank < 2)
@@ -145,13 +145,13 @@ void checkSizeRank(llvm::ArrayRef<HostExpression> size, const Argument &argument
   if (const clang::TypedefNameDecl *row = nameOfRows(*parameter);
       row && !(isProduct && llvm::any_of(extent, isLength)))
     binding.diagnostics.warn(Warning::SizeRank, size.front().written.front().location,
-                             "this size counts the elements of " + quoted(parameter->name) +
-                                 ", of which each " + quoted(row->getNameAsString()) + " has " +
+                             "this size counts the elements of " + inQuotes(parameter->name) +
+                                 ", of which each " + inQuotes(row->getNameAsString()) + " has " +
                                  llvm::Twine(parameter->rows.elements) + "; give all " +
                                  llvm::Twine(parameter->rows.rank) + " extents");
   else if (!isProduct && llvm::any_of(extent, std::mem_fn(&Token::isWord)))
     binding.diagnostics.warn(Warning::SizeRank, size.front().written.front().location,
-                             "this size counts the elements of " + quoted(parameter->name) +
+                             "this size counts the elements of " + inQuotes(parameter->name) +
                                  ", not its rows; give all " + llvm::Twine(parameter->rows.rank) +
                                  " extents");
 }
@@ -159,7 +159,7 @@ void checkSizeRank(llvm::ArrayRef<HostExpression> size, const Argument &argument
 void checkAgreement(const Argument &argument, const ArgumentProperties &earlier,
                     const ArgumentProperties &clause, const Binding &binding) {
   std::string name =
-      quoted(argument.name.empty() ? std::to_string(*argument.formal) : argument.name);
+      inQuotes(argument.name.empty() ? std::to_string(*argument.formal) : argument.name);
   const Parameter *parameter = argument.parameter();
   if (parameter && !parameter->isArray && (clause.section || clause.isMirror == true))
     binding.diagnostics.error(argument.location,
@@ -168,7 +168,7 @@ void checkAgreement(const Argument &argument, const ArgumentProperties &earlier,
   if (std::optional<std::string> other = findContradiction(earlier, clause))
     binding.diagnostics.error(argument.location, "'const' has " + name +
                                                      " uploaded once, which contradicts " +
-                                                     quoted(*other));
+                                                     inQuotes(*other));
 }
 
 } // namespace hmppc::frontend

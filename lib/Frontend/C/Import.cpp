@@ -24,7 +24,7 @@ bool leavesUnset(const clang::Expr &initialiser) {
 
 } // namespace
 
-std::string quoted(const clang::NamedDecl &declaration) {
+std::string inQuotes(const clang::NamedDecl &declaration) {
   return "'" + declaration.getNameAsString() + "'";
 }
 
@@ -86,7 +86,7 @@ bool CodeletImporter::isAddressTaken(const clang::VarDecl &variable) {
 const ImportedHelper &CodeletImporter::helper(const clang::FunctionDecl &definition,
                                               bool parametersAreDistinct, const Location &call) {
   if (&definition == &codelet || inProgress.contains(&definition))
-    refuse(call, quoted(definition) + " is recursive",
+    refuse(call, inQuotes(definition) + " is recursive",
            "write it as a loop, with a local array for a stack if it needs one");
   const std::pair key(&definition, parametersAreDistinct);
   if (!helpers.contains(key)) {
@@ -118,12 +118,12 @@ ir::Parameter FunctionImporter::parameter(const clang::VarDecl &source, clang::Q
           array ? ir::pointerTo(type(array->getElementType(), location)) : type(written, location);
   });
   if (!effects.empty())
-    refuse(location, "the rows of " + quoted(source) + " have a length that is read from memory",
+    refuse(location, "the rows of " + inQuotes(source) + " have a length that is read from memory",
            "pass the length as an argument");
   if (passed->isPointer() && ir::innermostElement(passed)->isPointer())
-    refuse(location, quoted(source) + " is a pointer to pointers", "pass one array");
+    refuse(location, inQuotes(source) + " is a pointer to pointers", "pass one array");
   if (passed->isPointer() && passed->element->isVoid() && &definition == &shared.codelet)
-    refuse(location, quoted(source) + " points to 'void', so the type of its data is unknown",
+    refuse(location, inQuotes(source) + " points to 'void', so the type of its data is unknown",
            "declare it with the type of its elements");
   if (passed->isPointer() && &definition == &shared.codelet)
     checkIsNotVolatile(context.getAdjustedParameterType(written)->getPointeeType(), location);
@@ -136,7 +136,7 @@ ir::Parameter FunctionImporter::parameter(const clang::VarDecl &source, clang::Q
   const auto *varying = llvm::dyn_cast_if_present<clang::VariableArrayType>(array);
   if (varying && varying->getSizeExpr()) {
     if (varying->getSizeExpr()->HasSideEffects(context, false))
-      refuse(location, "the extent of " + quoted(source) + " has side effects",
+      refuse(location, "the extent of " + inQuotes(source) + " has side effects",
              "pass it as an argument");
     out.collect([&] { result.declaredRows = fullValue(*varying->getSizeExpr()); });
     if (!isFixed(result.declaredRows))
@@ -150,7 +150,8 @@ ir::Parameter FunctionImporter::parameter(const clang::VarDecl &source, clang::Q
 
 void FunctionImporter::importParameters() {
   if (definition.isVariadic())
-    refuse(imported.function.location, quoted(definition) + " takes a variable number of arguments",
+    refuse(imported.function.location,
+           inQuotes(definition) + " takes a variable number of arguments",
            "give it a fixed list, or an array and a count");
   std::vector<ir::Parameter> &parameters = imported.function.parameters;
   parameters.resize(definition.getNumParams());
@@ -201,7 +202,7 @@ void FunctionImporter::declareVariable(const clang::VarDecl &source) {
     return;
   const Location location = at(source.getLocation());
   if (source.hasAttr<clang::CleanupAttr>())
-    refuse(location, quoted(source) + " has a cleanup function", "call that function by name");
+    refuse(location, inQuotes(source) + " has a cleanup function", "call that function by name");
   if (source.getType()->isReferenceType())
     return declareReference(source);
   const ir::Variable local = bind(source, localType(source, location));
@@ -227,15 +228,15 @@ void FunctionImporter::declareVariable(const clang::VarDecl &source) {
     return prologue.push_back(ir::declare(local, nullptr, location));
 
   if (!source.getType().isConstant(context) && usage.mayChange(&source))
-    refuse(location, "static variable " + quoted(source) + " may change from call to call",
+    refuse(location, "static variable " + inQuotes(source) + " may change from call to call",
            "declare it 'const', make it automatic, or move it to file scope");
   if (source.getInit() && !source.getInit()->isConstantInitializer(context, false))
-    refuse(location, "static variable " + quoted(source) + " gets its value in the first call",
+    refuse(location, "static variable " + inQuotes(source) + " gets its value in the first call",
            "make it automatic");
   const bool escapes = usage.addressTaken.contains(&source);
   if (escapes &&
       (imported.function.result->isPointer() || ir::innermostElement(local->type)->isPointer()))
-    refuse(location, "the address of static variable " + quoted(source) + " may outlive the call",
+    refuse(location, "the address of static variable " + inQuotes(source) + " may outlive the call",
            "move it to file scope");
   // It has its value even where control jumps over it, and outlives its block.
   if (escapes || usage.hasSwitch || !usage.gotos.empty())

@@ -49,6 +49,6 @@ importRegion(const Region &region, clang::ASTContext &context,
 /// Where the user would look for `location`: in a macro's argument, or else at its use.
 Location locate(clang::SourceLocation location, const clang::SourceManager &sources);
 
-std::string quoted(const clang::NamedDecl &declaration);
+std::string inQuotes(const clang::NamedDecl &declaration);
 
 } // namespace hmppc::frontend

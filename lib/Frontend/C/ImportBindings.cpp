@@ -97,7 +97,7 @@ std::vector<ir::Expr> FunctionImporter::boundArguments(const clang::CallExpr &so
   };
   if (callee.isVariadic() || callee.hasAttr<clang::AsmLabelAttr>() ||
       !llvm::equal(callee.parameters(), roles, fits))
-    refuse(location, quoted(callee) + " is not declared as its library declares it",
+    refuse(location, inQuotes(callee) + " is not declared as its library declares it",
            "include the library's header");
   std::vector<ir::Expr> arguments(roles.size());
   for (unsigned position = arguments.size(); position-- > 0;) {
@@ -121,7 +121,7 @@ ir::Expr FunctionImporter::blasCall(const clang::CallExpr &source, llvm::StringR
                            .Default(std::nullopt);
   if (!routine || bits == 0)
     refuse(at(source.getBeginLoc()),
-           quoted(*source.getDirectCallee()) +
+           inQuotes(*source.getDirectCallee()) +
                " has no binding, as the real gemm, gemv, axpy, dot and trsm have",
            "write it as loops, or bind it with '#pragma hmppcg(CUDA) native'");
   const clang::QualType returned = source.getType();
@@ -129,7 +129,7 @@ ir::Expr FunctionImporter::blasCall(const clang::CallExpr &source, llvm::StringR
           ? !returned->isRealFloatingType() || context.getTypeSize(returned) != bits
           : !returned->isVoidType())
     refuse(at(source.getBeginLoc()),
-           quoted(*source.getDirectCallee()) + " does not return what CBLAS says",
+           inQuotes(*source.getDirectCallee()) + " does not return what CBLAS says",
            "include the library's header");
   const llvm::StringRef roles = ir::rolesOf(*routine);
   std::vector<bool> areReadOnly;
@@ -153,7 +153,7 @@ ir::Expr FunctionImporter::fftwCall(const clang::CallExpr &source, llvm::StringR
       return performExternal(source, {Kind::ExecutePlan}, arguments, {});
   }
   if (name == "malloc" || name == "free" || name.starts_with("alloc_"))
-    refuse(location, "the call to " + quoted(callee) + " manages memory",
+    refuse(location, "the call to " + inQuotes(callee) + " manages memory",
            "declare a local array, whose length may be a variable, or pass one in");
   const bool isPlanner =
       name.consume_front("plan_dft") && precisionOfPlan(source.getType()) == bits;
@@ -161,8 +161,8 @@ ir::Expr FunctionImporter::fftwCall(const clang::CallExpr &source, llvm::StringR
   const size_t rank = name == "_1d" ? 1 : name == "_2d" ? 2 : name == "_3d" ? 3 : 0;
   if (!isPlanner || rank == 0)
     refuse(location,
-           quoted(callee) + " has no binding, as plan_dft_1d to _3d, their r2c and c2r forms, "
-                            "execute and destroy_plan have",
+           inQuotes(callee) + " has no binding, as plan_dft_1d to _3d, their r2c and c2r forms, "
+                              "execute and destroy_plan have",
            "use those, or do it on the host, before or after this code");
   const std::string roles =
       std::string(rank, 'i') + (domain == TransformDomain::ComplexToComplex ? "wwii" : "wwi");

@@ -37,7 +37,7 @@ std::string identifierFor(const Part &part) {
 
 [[noreturn]] void refuseVarying(const Location &location, const clang::NamedDecl &member) {
   refuse(location,
-         "the pointer member " + quoted(member) +
+         "the pointer member " + inQuotes(member) +
              " is used, of a struct that is made or chosen only as the code runs",
          "reach it from an argument by members and constant subscripts alone, or pass the "
          "pointers as a table of rows");
@@ -73,7 +73,7 @@ ir::Expr FunctionImporter::part(const Part &wanted, const Location &use) {
   const clang::FieldDecl *pointer = uses.changedPointerIn(path);
   if (pointer && !(pointer == path.steps.back().field && uses.isExchanged(*pointer)))
     refuse(use,
-           "the pointer member " + quoted(*pointer) +
+           "the pointer member " + inQuotes(*pointer) +
                " is followed and may also be changed, and a device's addresses mean nothing on "
                "the host",
            "only exchange it with other members, by plain assignments, or change a local copy");

@@ -97,7 +97,7 @@ ir::Expr FunctionImporter::nativeCall(const clang::CallExpr &source, const std::
                                       bool isUsed) {
   const Location location = at(source.getBeginLoc());
   const clang::FunctionDecl &callee = *source.getDirectCallee();
-  const std::string subject = quoted(callee) + ", which 'native' binds, ";
+  const std::string subject = inQuotes(callee) + ", which 'native' binds, ";
   const bool isAtFileScope = llvm::any_of(callee.redecls(), [](const clang::FunctionDecl *each) {
     return !each->isImplicit() && !each->isLocalExternDecl();
   });

@@ -37,21 +37,21 @@ ir::Expr FunctionImporter::hiddenParameter(const clang::VarDecl &source, const L
       outermost = other;
   }
   if (!outermost)
-    refuse(use, quoted(source) + " is not declared at file scope", "move its declaration there");
+    refuse(use, inQuotes(source) + " is not declared at file scope", "move its declaration there");
   if (source.getTLSKind() != clang::VarDecl::TLS_None)
-    refuse(use, quoted(source) + " is thread-local", "pass it as an argument");
+    refuse(use, inQuotes(source) + " is thread-local", "pass it as an argument");
   if (!isNameableAnywhere(*outermost))
-    refuse(use, quoted(source) + " is a reference, a template or a private member",
+    refuse(use, inQuotes(source) + " is a reference, a template or a private member",
            "pass it as an argument");
   checkIsNotVolatile(outermost->getType(), use);
   const clang::QualType written = outermost->getType();
   if (written->isPointerType() && usage.mayChange(&source))
     refuse(use,
-           "the file-scope pointer " + quoted(source) +
+           "the file-scope pointer " + inQuotes(source) +
                " may be changed, and a device's addresses mean nothing on the host",
            "step a local copy of it; pointers that are exchanged can be members of a struct");
   if (written->isIncompleteType() && !written->isArrayType())
-    refuse(use, "the size of " + quoted(source) + " is not known in this file",
+    refuse(use, "the size of " + inQuotes(source) + " is not known in this file",
            "include the definition of its type");
   const ir::Expr result =
       outerVariable(source, written, shared.passesByValue(definition, source), use);

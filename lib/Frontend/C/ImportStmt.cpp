@@ -306,7 +306,7 @@ void FunctionImporter::returnFrom(const clang::Expr *result, const Location &loc
     returned = out.reclaim(coerce(fullValue(*result), wanted));
   else if (!wanted->isVoid())
     returned = out.hold("nothing", zeroOf(wanted));
-  out.emit(ir::makeStmt(ir::Return{returned}, location));
+  out.emit(ir::makeStmt(ir::Return{returned, returned && !result}, location));
 }
 
 std::string FunctionImporter::labelName(const clang::LabelDecl &label) {

@@ -99,12 +99,12 @@ ir::Type FunctionImporter::type(clang::QualType source, const Location &location
 ir::Type FunctionImporter::recordType(const clang::RecordDecl &declared, const Location &location) {
   const clang::RecordDecl *source = declared.getDefinition();
   if (!source)
-    refuse(location, quoted(declared) + " has no visible definition", "include its header");
+    refuse(location, inQuotes(declared) + " has no visible definition", "include its header");
   if (shared.records.contains(source))
     return shared.records[source];
 
   if (!isPlainData(context.getCanonicalTagType(source), context))
-    refuse(location, "the class " + quoted(declared) + " is not a plain struct",
+    refuse(location, "the class " + inQuotes(declared) + " is not a plain struct",
            declared.getName() == "complex" ? "use '_Complex double' or a struct of two parts"
                                            : "pass its numbers, and pointers to its elements");
   const clang::NamedDecl *alias = source->getTypedefNameForAnonDecl();

@@ -149,7 +149,7 @@ Argument memberArgument(Argument holder, const directive::Selector &selector, co
       const clang::ValueDecl *field = findField(type, step.name.text);
       if (!field)
         diagnostics.error(step.name.location,
-                          quoted(name) + " has no member " + quoted(step.name.text));
+                          inQuotes(name) + " has no member " + inQuotes(step.name.text));
       type = field ? field->getType() : QualType();
     }
     name += step.separator + step.name.text + (isSubscript ? "]" : "");

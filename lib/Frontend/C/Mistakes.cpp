@@ -66,7 +66,8 @@ private:
         continue;
       const std::string &name = label.signature.formals[formal].name;
       diagnostics.warn(Warning::OutputRead, body->steps[first.front()].location,
-                       quoted(name) + " is 'io=out', but is read here before it is written; set " +
+                       inQuotes(name) +
+                           " is 'io=out', but is read here before it is written; set " +
                            "it first, or say args[" + name + "].io=inout");
       diagnostics.note(label.location, "its direction is given here");
     }
@@ -108,7 +109,7 @@ private:
                      describeLabel(label.name) +
                          " has a load and a store but no 'callsite', so this brings back what was "
                          "loaded; put a 'callsite' before the call of " +
-                         quoted(label.signature.name));
+                         inQuotes(label.signature.name));
     if (calls.empty())
       diagnostics.note(load->directive().location, "the load is here");
     else
@@ -203,7 +204,7 @@ private:
   void reportEarlyLoad(const Argument &argument, const Operand &operand, const Step &write,
                        const Step &call, bool mayHaveValues) {
     warnedOf.insert(&argument);
-    std::string name = quoted(operand.host.name);
+    std::string name = inQuotes(operand.host.name);
     std::string verb = mayHaveValues ? "change" : "fill";
     diagnostics.warn(Warning::EarlyLoad, argument.location,
                      name + " is uploaded before it is " + (mayHaveValues ? "changed" : "filled") +
@@ -272,15 +273,15 @@ private:
 
     for (const Operand &result : lost) {
       diagnostics.warn(Warning::UnstoredResult, callsite->directive().location,
-                       "this asynchronous call writes " + quoted(result.name) +
+                       "this asynchronous call writes " + inQuotes(result.name) +
                            ", which is never stored; add 'delegatedstore, args[" + result.name +
                            "]', since 'synchronize' only waits");
       if (const Step *read = findHostRead(flow, call, result.host))
         diagnostics.note(read->location, "the host reads the old contents of " +
-                                             quoted(result.host.name) + " here");
+                                             inQuotes(result.host.name) + " here");
       else
         diagnostics.note(result.formal.label->signature.formals[result.formal.index].location,
-                         quoted(result.name) + " is declared here");
+                         inQuotes(result.name) + " is declared here");
     }
   }
 

@@ -234,7 +234,7 @@ private:
     }
     if (isPointer && changes)
       keepOnHost(region.location,
-                 "it changes the pointer " + quoted(variable) +
+                 "it changes the pointer " + inQuotes(variable) +
                      ", which may be used afterwards; give it a pointer of its own");
     if (isPointer)
       return Kind::Pointer;

@@ -102,7 +102,7 @@ private:
              fail(section.location, subject + "its 'of' has " + llvm::Twine(section.whole.size()));
     std::vector<size_t> ranks = knownRanks();
     return ranks.empty() || llvm::is_contained(ranks, rank) ||
-           fail(section.location, subject + quoted(argument.name) + " has " +
+           fail(section.location, subject + inQuotes(argument.name) + " has " +
                                       llvm::Twine(ranks.front()) +
                                       "; add 'of {...}' to give it another shape");
   }
@@ -160,13 +160,13 @@ private:
       return;
     if (bounds.first && *first < *bounds.first)
       fail(range.first.written.front().location, "this section starts at " + llvm::Twine(*first) +
-                                                     ", but " + quoted(argument.name) +
+                                                     ", but " + inQuotes(argument.name) +
                                                      " starts at " + llvm::Twine(*bounds.first));
     Constant length = llvm::checkedSub(*last, *first);
     int64_t reached = step && length ? *last - *length % *step : *first;
     if (bounds.last && reached > *bounds.last)
       fail(end.written.front().location,
-           "this section reaches " + llvm::Twine(reached) + ", but " + quoted(argument.name) +
+           "this section reaches " + llvm::Twine(reached) + ", but " + inQuotes(argument.name) +
                " ends at " + llvm::Twine(*bounds.last) + "; both ends are included");
   }
 

@@ -34,6 +34,11 @@ const clang::CallExpr *callIn(const Stmt &statement) {
   return value ? dyn_cast<clang::CallExpr>(value->IgnoreParenCasts()) : nullptr;
 }
 
+bool mayBeCodelet(const FunctionDecl &function) {
+  return function.getIdentifier() && !function.isMain() && !isa<clang::CXXMethodDecl>(function) &&
+         !function.getDefinition()->getLexicalDeclContext()->isRecord();
+}
+
 class Surveyor : public clang::ConstDynamicRecursiveASTVisitor {
 public:
   Surveyor(const TokenLog &log, const Outline &outline, const HostProgram &program)
@@ -44,6 +49,7 @@ public:
 
   bool VisitFunctionDecl(const FunctionDecl *function) override {
     if (!function->doesThisDeclarationHaveABody() || function->isTemplated() ||
+        function->isConstexpr() ||
         !sources.isInMainFile(sources.getExpansionLoc(function->getLocation())))
       return true;
     FunctionSite site{function->getNameAsString()};
@@ -65,7 +71,7 @@ public:
   std::vector<FunctionSite> finish() {
     std::vector<FunctionSite> all;
     for (auto &[function, site] : sites) {
-      if (!function->isMain() && !isa<clang::CXXMethodDecl>(function) &&
+      if (mayBeCodelet(*function) && !site.callees.contains(site.name) &&
           calls[function].size() == mentions[function])
         site.calls = calls[function];
       all.push_back(std::move(site));
@@ -84,7 +90,7 @@ private:
     for (const Pragma &pragma : llvm::reverse(log.pragmas)) {
       if (pragma.nextToken != log.indexOf(start))
         continue;
-      if (pragma.isOperator ||
+      if (pragma.isOperator || !sources.isWrittenInMainFile(pragma.location) ||
           (pragma.isOurs && !llvm::StringRef(pragma.text).contains_insensitive("hmppcg")))
         break;
       place = pragma.location;

@@ -5,6 +5,7 @@
 #include "Describe.h"
 #include "GroupCode.h"
 #include "Mistakes.h"
+#include "OpenMp.h"
 #include "hmppc/Frontend/Reports.h"
 
 #include <clang/Basic/LangOptions.h>
@@ -81,6 +82,8 @@ public:
         continue;
       Definition definition =
           importDefinition(label, program, loopDirectives, context, log, outline, diagnostics);
+      if (std::optional<Refusal> refusal = findOrphanedOpenMp(label, log, outline))
+        definition.imported.body = *refusal;
       unit->imported.push_back(std::move(definition.imported));
       unit->defined.push_back(std::move(definition.defined));
     }
