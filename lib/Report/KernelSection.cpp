@@ -53,9 +53,10 @@ Html verdictOn(const WarpAccess &access) {
     return "depends on data";
   if (access.wantedBytes == access.laneBytes)
     return "one address";
-  // A run that starts within a sector takes one more.
-  if (access.sectors <= llvm::divideCeilSigned(access.wantedBytes * 5 / 4, sectorBytes) + 1)
+  if (access.isCoalesced())
     return "coalesced";
+  if (access.isCached)
+    return "strided, but in sectors that a coalesced load has fetched";
   const double used = static_cast<double>(access.wantedBytes) / (access.sectors * sectorBytes);
   return flagged("strided: uses " + percentage(used));
 }

@@ -23,7 +23,9 @@ pre { background: var(--shade); margin: 0; padding: .6rem; overflow: auto; max-h
 li { overflow-wrap: anywhere; }
 summary { cursor: pointer; padding: .4rem 0; }
 table { border-collapse: collapse; margin: .8rem 0; }
-th, td { text-align: left; padding: .2rem 1.2rem .2rem 0; border-bottom: 1px solid var(--rule); }
+th, td { text-align: left; padding: .2rem .8rem .2rem 0; border-bottom: 1px solid var(--rule); }
+td { white-space: nowrap; }
+td code { white-space: normal; }
 svg { width: 100%; font-size: 12px; fill: currentColor; }
 .wide { overflow-x: auto; }
 .pair { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); gap: .8rem; }

@@ -4,8 +4,10 @@
 #include "hmppc/IR/Print.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace hmppc::report {
@@ -64,7 +66,7 @@ private:
     return address.values && llvm::all_equal(*address.values) ? Sample{inAllLanes(0)} : Sample();
   }
 
-  static WarpAccess measure(const Expr &place, const Sample &address, int64_t bytes, bool isStore) {
+  WarpAccess measure(const Expr &place, const Sample &address, int64_t bytes, bool isStore) {
     WarpAccess measured{address.array->name, toString(place), place->location, isStore, bytes};
     if (!address.values)
       return measured;
@@ -75,13 +77,21 @@ private:
         sectors.insert(std::floor((start + offset) / sectorBytes));
     measured.sectors = std::ssize(sectors);
     measured.wantedBytes = std::ssize(starts) * bytes;
+    if (isStore)
+      return measured;
+    std::set<double> &known = fetched[address.array];
+    auto isKnown = [&](double sector) { return known.contains(sector); };
+    if (measured.isCoalesced())
+      known.merge(sectors);
+    else
+      measured.isCached = 4 * llvm::count_if(sectors, isKnown) >= 3 * measured.sectors;
     return measured;
   }
 
   void note(const WarpAccess &access) {
     auto key = [](const WarpAccess &each) {
       return std::tie(each.array, each.location.line, each.isStore, each.laneBytes, each.sectors,
-                      each.wantedBytes);
+                      each.wantedBytes, each.isCached);
     };
     auto known =
         llvm::find_if(accesses, [&](const WarpAccess &each) { return key(each) == key(access); });
@@ -93,9 +103,15 @@ private:
 
   const Function &kernel;
   bool isInKernel = false;
+  std::map<Variable, std::set<double>> fetched; ///< The sectors of coalesced loads.
 };
 
 } // namespace
+
+bool WarpAccess::isCoalesced() const {
+  // A run that starts within a sector takes one more.
+  return sectors <= llvm::divideCeilSigned(wantedBytes * 5 / 4, sectorBytes) + 1;
+}
 
 std::vector<WarpAccess> warpAccessesOf(const Kernel &kernel) {
   WarpSampler sampler(*kernel.function);

@@ -17,6 +17,10 @@ struct WarpAccess {
   int64_t sectors = 0;     ///< 0 if the address depends on data.
   int64_t wantedBytes = 0; ///< Without repeats.
   int64_t count = 1;       ///< Of the kernel's accesses that are alike in all this but their text.
+  /// A coalesced load has already fetched most of its sectors, as for a vector's halo.
+  bool isCached = false;
+
+  bool isCoalesced() const;
 };
 
 /// For the first warp of an inner block, in its first iteration, with all sizes as assumed.
