@@ -81,6 +81,13 @@ double medianMagnitude(const Leaf &leaf, const std::byte *elements, long count, 
   return magnitudes.empty() ? 0 : magnitudes[(magnitudes.size() - 1) / 2];
 }
 
+/// The lesser of the two beside an element.
+double neighbouringMagnitude(const Leaf &leaf, const std::byte *element, long size) {
+  const double least = std::min(std::abs(leaf.floatingIn(element - size)),
+                                std::abs(leaf.floatingIn(element + size)));
+  return std::isfinite(least) ? least : 0;
+}
+
 /// 0 if they are equal; infinite if they have no share to differ by.
 double distance(const Leaf &leaf, const std::byte *expected, const std::byte *found, double scale) {
   if (leaf.kind != HMPPRT_FLOATING)
@@ -170,7 +177,10 @@ std::optional<Difference> compare(const hmpprt_field &type, std::span<const std:
     const std::byte *one = &expected[at * size];
     const std::byte *other = &found[at * size];
     for (std::size_t i = 0; i < leaves.size(); ++i) {
-      const double share = distance(leaves[i], one, other, scales[i]);
+      double scale = scales[i];
+      if (leaves[i].kind == HMPPRT_FLOATING && at > 0 && at + 1 < count)
+        scale = std::max(scale, neighbouringMagnitude(leaves[i], one, size));
+      const double share = distance(leaves[i], one, other, scale);
       if (share <= tolerance ||
           (leaves[i].kind == HMPPRT_FLOATING &&
            std::abs(leaves[i].floatingIn(one) - leaves[i].floatingIn(other)) <= noise))

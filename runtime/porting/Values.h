@@ -36,8 +36,9 @@ struct Difference {
 };
 
 /// Integers must be equal, and NaN equals NaN. Other floating values may differ by `tolerance`
-/// times the larger of the expected one's magnitude and the median magnitude of its like, since a
-/// value that has cancelled keeps the error of its terms. They may always differ by `noise`.
+/// times the largest of three magnitudes: the expected one's, its lesser neighbour's, and the
+/// median of its like. A value that has cancelled keeps the error of its terms. They may always
+/// differ by `noise`.
 std::optional<Difference> compare(const hmpprt_field &type, std::span<const std::byte> expected,
                                   std::span<const std::byte> found, double tolerance,
                                   double noise = 0);

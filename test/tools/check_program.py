@@ -107,7 +107,7 @@ def main() -> int:
     hmppc = ["hmppc", f"--target={','.join(built)}", f"--emit={generated}", *own]
     build = run_step([*hmppc, *compiler, *flags, "-o", str(folder / "program")])
     print(build.stdout + build.stderr, end="")
-    if options.bundle:
+    if options.bundle and "cuda" in built:
         add_to_bundle(program, options.bundle, name)
 
     faults = build_faults(build.stderr, generated, expected)
