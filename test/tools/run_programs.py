@@ -61,7 +61,8 @@ def profile_faults(events: list[dict[str, Any]], target: str, expected: list[str
 
     uploaded = sum(upload["bytes"] for upload in details("upload"))
     # Off CUDA, a library works on copies that move too.
-    has_copies = target in ("opencl", "hip") and any(word.startswith("ran:fftw") for word in expected)
+    calls_library = any(word.startswith("ran:fftw") for word in expected)
+    has_copies = calls_library and target in ("opencl", "hip")
     for word in [] if has_copies else expected:
         if word.startswith("upload<=") and uploaded > int(word.removeprefix("upload<=")):
             faults.append(f"{uploaded} bytes were uploaded; expected {word}")
