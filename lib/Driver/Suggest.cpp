@@ -224,7 +224,7 @@ void rewrite(const std::string &path, const std::string &text, Session &session)
 }
 
 void suggestFor(const Argument &input, Session &session) {
-  const std::string path = input.first();
+  const std::string &path = input.first();
   if ((input.language != Language::C && input.language != Language::Cxx) || path == "-")
     return session.diagnostics.error({}, "--suggest takes files of C and C++, and '" + path +
                                              "' is neither");

@@ -32,6 +32,7 @@ struct Work {
 /// for rectangles.
 class WorkSampler : public Sampler {
 public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a page is the same each time.
   WorkSampler(const Kernel &kernel, const Arguments &arguments) : kernel(kernel) {
     for (auto [parameter, value] : llvm::zip_equal(kernel.entry.parameters, arguments)) {
       const Variable &variable = parameter.variable;
@@ -131,7 +132,7 @@ private:
 
   const Kernel &kernel;
   std::map<Variable, double> arrayBytes;
-  std::mt19937 random; // NOLINT(bugprone-random-generator-seed): a page is the same each time.
+  std::mt19937 random;
   Lanes weights = inAllLanes(1);
   bool isInKernel = false;
   bool isCounted = true;

@@ -91,7 +91,9 @@ llvm::Expected<Choices> parseChoices(StringRef &text) {
     size_t nest = 0;
     text = text.ltrim();
     StringRef rest = text;
-    if (!rest.consume_front("nest") || (rest = rest.ltrim()).consumeInteger(10, nest) || nest == 0)
+    const bool hasKeyword = rest.consume_front("nest");
+    rest = rest.ltrim();
+    if (!hasKeyword || rest.consumeInteger(10, nest) || nest == 0)
       return llvm::createStringError("expected 'planner', or 'nest' and its number from 1");
     text = rest.ltrim();
     while (!text.empty() && !text.starts_with(";")) {
