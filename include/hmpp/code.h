@@ -104,6 +104,7 @@ typedef struct hmpprt_code {
   const hmpprt_data *data; /* Of each parameter, and then of the result. */
   const char *name;        /* In a schedule file, */
   const char *digest;      /* where this tells whether the codelet has changed. */
+  int has_singles;         /* It computes in `float` somewhere, whatever its parameters are. */
 } hmpprt_code;
 
 /* Queues a kernel; arguments[i] points to its parameter i. Nothing runs if an extent is not

@@ -20,6 +20,8 @@ Answer Judge::forPlanner() {
   if (!isLocated() || !Refinement::mayHelp(model, conflicts))
     return Answer::Unknown;
   Refinement refinement(model, earlier, later, hazard);
+  if (!model.context.mayAssume() && refinement.remainsWithMostWrapping())
+    return Answer::Unknown;
   if (refinement.remainsWithoutWrapping())
     return Answer::Unknown;
   return assumeModestParameters(refinement.possible()) ? Answer::Safe : Answer::Unknown;

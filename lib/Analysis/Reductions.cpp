@@ -162,13 +162,14 @@ Stmt findOtherUse(const Block &body, const Reduction &reduction) {
   return Recogniser(reduction).findOtherUse(body);
 }
 
+bool obscures(const Expr &expr, const Variable &total) {
+  bool narrows = expr->is<Convert>() && expr->type->bits < total->type->bits;
+  return (expr->is<Call>() || narrows) && mentions(expr, total);
+}
+
 std::optional<ReduceOp> findOperator(const Block &body, const Variable &total) {
-  // A directive may vouch for a helper, or for a total that passes through a narrower type.
   bool isDoubtful = false;
-  walkExprs(body, [&](const Expr &expr) {
-    bool narrows = expr->is<Convert>() && expr->type->bits < total->type->bits;
-    isDoubtful |= (expr->is<Call>() || narrows) && mentions(expr, total);
-  });
+  walkExprs(body, [&](const Expr &expr) { isDoubtful |= obscures(expr, total); });
   using enum ReduceOp;
   for (ReduceOp op : {Add, Multiply, BitAnd, BitOr, BitXor, And, Or}) {
     bool suitsType = isNumber(total->type) || (op != Add && op != Multiply && op != BitXor);

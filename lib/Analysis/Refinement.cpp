@@ -134,6 +134,14 @@ bool Refinement::remainsWithoutWrapping() {
          !withMeanings(withLawsOfDivision(rough), Scope::WithoutWrapping).is_empty();
 }
 
+bool Refinement::remainsWithMostWrapping() {
+  bool remains = false;
+  withLawsOfDivision(rough).foreach_basic_set([&](const isl::basic_set &piece) {
+    remains = remains || !withMeanings(piece, Scope::MostWrapping).is_empty();
+  });
+  return remains;
+}
+
 /// Equal remainders come from dividends that are equal, as they are if the quotients are too, or a
 /// whole divisor apart.
 isl::set Refinement::lawOfRemainders(const Unknown &first, const Unknown &second,
@@ -255,7 +263,12 @@ isl::set Refinement::withMeanings(isl::set set, Scope scope) {
       isl::set cases = meaning->region.intersect(meaning->equation);
       bool staysWithin =
           scope == Scope::WhereKnown || (scope == Scope::WithoutWrapping && meaning->wrapsOutside);
-      set = set.intersect(staysWithin ? cases : cases.unite(meaning->region.complement()));
+      if (!staysWithin) {
+        const isl::set outside = meaning->region.complement();
+        const bool leaves = scope == Scope::MostWrapping && !set.is_disjoint(outside);
+        cases = leaves ? outside : cases.unite(outside);
+      }
+      set = set.intersect(cases);
       set = set.intersect(rangesIn(set)).coalesce();
       grew = true;
     }

@@ -20,6 +20,9 @@ public:
   isl::set possible();
   /// Whether one is possible even where no conversion changes its value.
   bool remainsWithoutWrapping();
+  /// Whether one is possible where all wrap that can. This is a quick part of `possible`, whose
+  /// cases grow exponentially.
+  bool remainsWithMostWrapping();
   /// Conflicts that the arithmetic shows. What is not known even in part is tried at a few points.
   isl::set shown();
   /// Where a conflict is possible while a conversion changes its value.
@@ -43,7 +46,7 @@ private:
   std::optional<Meaning> meaningOf(const Unknown &unknown);
   Meaning meaningOfWrapping(const Unknown &unknown, const isl::pw_aff &unwrapped);
   Meaning meaningOfDivision(const Unknown &unknown, const ir::Binary &division);
-  enum class Scope { Everywhere, WithoutWrapping, WhereKnown };
+  enum class Scope { Everywhere, WithoutWrapping, MostWrapping, WhereKnown };
   isl::set withMeanings(isl::set set, Scope scope);
   isl::set withLawsOfDivision(isl::set set);
   isl::set lawOfRemainders(const Unknown &first, const Unknown &second,

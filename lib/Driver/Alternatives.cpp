@@ -108,6 +108,11 @@ std::vector<emit::Alternative> compileWinners(const Function &entry, const Plann
     }
     if (winner.choices.empty())
       continue;
+    if (const std::string misfit = findMisfit(winner.choices, planned.code.schedule);
+        !misfit.empty()) {
+      ignore(misfit);
+      continue;
+    }
     std::optional<Function> other = remake(entry, planned, winner.choices);
     if (!other || pool.share(*other) == plannedText) {
       ignore("its choices change nothing in '" + winner.codelet + "'");

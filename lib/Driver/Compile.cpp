@@ -84,9 +84,12 @@ std::string quoteForMake(llvm::StringRef file) {
   return quoted;
 }
 
-/// Only nvcc reads the headers of `--native`, so the compiler's rule lacks them.
-bool addNativeHeaders(const std::string &file, Session &session) {
-  if (session.options.nativeHeaders.empty() || file.empty() || file == "-" || isSpecialFile(file))
+/// The compiler's rule lacks the files that only hmppc and nvcc read.
+bool addOwnPrerequisites(const std::string &file, Session &session) {
+  Words inputs = session.options.nativeHeaders;
+  if (!session.options.scheduleFile.empty())
+    inputs.push_back(session.options.scheduleFile);
+  if (inputs.empty() || file.empty() || file == "-" || isSpecialFile(file))
     return true;
   std::optional<std::string> rules = session.system.read(file);
   if (!rules)
@@ -95,10 +98,10 @@ bool addNativeHeaders(const std::string &file, Session &session) {
   while (end != std::string::npos && end > 0 && (*rules)[end - 1] == '\\')
     end = rules->find('\n', end + 1);
   std::string prerequisites;
-  for (const std::string &header : session.options.nativeHeaders) {
-    prerequisites += " \\\n " + quoteForMake(header);
+  for (const std::string &input : inputs) {
+    prerequisites += " \\\n " + quoteForMake(input);
     if (session.line.has("-MP"))
-      *rules += quoteForMake(header) + ":\n";
+      *rules += quoteForMake(input) + ":\n";
   }
   rules->insert(std::min(end, rules->size()), prerequisites);
   return session.system.write(file, *rules);
@@ -171,7 +174,7 @@ bool writeDependencies(const Source &source, Session &session) {
       Words{"-w", source.fortran ? "-fsyntax-only" : "-E"} + source.asInput());
   if (result.status != 0)
     llvm::errs() << result.errors;
-  return result.status == 0 && addNativeHeaders(dependencyFileIn(flags), session);
+  return result.status == 0 && addOwnPrerequisites(dependencyFileIn(flags), session);
 }
 
 std::string defaultOutput(const std::string &sourcePath, llvm::StringRef extension) {

@@ -28,13 +28,15 @@ void reportRefusal(Account &account, const Refusal &refusal, Session &session) {
                              subject + " stays on the host: " + refusal.reason);
 }
 
-/// How a schedule file names the next codelet of `unit`, whose function may have several.
-std::string scheduleNameFor(const ir::Function &function, const emit::Unit &unit) {
-  const std::string name = unit.stem + ":" + function.name;
-  const auto namesakes = llvm::count_if(unit.codelets, [&](const emit::CodeletCode &earlier) {
-    return earlier.cpuEntry.name == function.name;
-  });
-  return namesakes == 0 ? name : name + ":" + std::to_string(namesakes + 1);
+/// How a schedule file names the next codelet of `unit`.
+std::string scheduleNameFor(const std::string &label, const ir::Function &function,
+                            const emit::Unit &unit) {
+  const std::string plain = unit.stem + ":" + (label.empty() ? function.name : label);
+  std::string name = plain;
+  auto hasName = [&](const emit::CodeletCode &earlier) { return earlier.name == name; };
+  for (int number = 2; llvm::any_of(unit.codelets, hasName); ++number)
+    name = plain + ":" + std::to_string(number);
+  return name;
 }
 
 PipelineOptions pipelineOptions(const std::string &name, const std::vector<Target> &targets,
@@ -118,7 +120,7 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
   }
   std::vector<Target> targets = targetsFor(codelet.targets, session);
   const auto &function = std::get<ir::Function>(codelet.body);
-  const std::string name = scheduleNameFor(function, unit);
+  const std::string name = scheduleNameFor(codelet.label, function, unit);
   std::variant<CompiledCodelet, Refusal> result = compileCodelet(
       function, pipelineOptions(name, targets, unit, session), session.diagnostics, llvm::outs());
   if (const auto *refusal = std::get_if<Refusal>(&result)) {

@@ -2,6 +2,7 @@
 
 #include "DataTables.h"
 #include "Names.h"
+#include "hmppc/IR/Walk.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
@@ -12,6 +13,14 @@ namespace hmppc::emit {
 namespace {
 
 constexpr size_t moduleFields = 3;
+
+bool hasSingles(const ir::Function &function) {
+  bool found = false;
+  ir::walkExprs(function.body, [&](const ir::Expr &expr) {
+    found |= expr->type->isFloating() && expr->type->bits == 32;
+  });
+  return found;
+}
 
 class VersionPrinter {
 public:
@@ -66,8 +75,10 @@ private:
     }
     const TableRow code = {std::to_string(rows.size()),
                            printTable("hmpprt_version", codelet.symbol + "_versions", rows, out),
-                           printDataTables(codelet, out), literal(codelet.name),
-                           literal(codelet.digest)};
+                           printDataTables(codelet, out),
+                           literal(codelet.name),
+                           literal(codelet.digest),
+                           hasSingles(codelet.cpuEntry) ? "1" : "0"};
     out.line(hidden);
     out.line("const hmpprt_code " + codelet.symbol + " = {" + ir::commaSeparated(code) + "};");
     out.blankLine();

@@ -47,6 +47,10 @@ Expr divideRoundingUp(const Expr &value, int64_t divisor) {
   return simplify(binary(BinaryOp::Divide, add(value, divisor - 1), constant(divisor, longType())));
 }
 
+Expr divideRoundingUp(const Expr &value, const Expr &divisor) {
+  return divide(add(add(value, divisor), -1), divisor);
+}
+
 bool boundsMention(const For &loop, const Variable &variable) {
   return mentions(loop.begin, variable) || mentions(loop.end, variable);
 }

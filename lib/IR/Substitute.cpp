@@ -49,6 +49,8 @@ private:
       std::visit([&](auto &kind) { renew(kind); }, request.what);
   }
 
+  void renew(Fetch &fetch) { follow(fetch.variable); }
+
   void renew(Label &label) { relabel(label.name); }
 
   void renew(Goto &jump) { relabel(jump.label); }

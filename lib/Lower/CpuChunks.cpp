@@ -13,9 +13,8 @@ Chunks::Chunks(Stmt whole, LoopIds &ids, Block &out, const Expr &wanted)
   const For &loop = loopOf(this->whole);
   trips = declareAs(loop.counter->name + "_trips", tripCount(loop), out);
   Expr limit = wanted ? declareAs("most_chunks", minimum(wanted, constant(most)), out) : nullptr;
-  length = declareAs(
-      "chunk_length",
-      limit ? divide(add(add(trips, limit), -1), limit) : divideRoundingUp(trips, most), out);
+  length = declareAs("chunk_length",
+                     limit ? divideRoundingUp(trips, limit) : divideRoundingUp(trips, most), out);
   count =
       declareAs("chunks", divide(add(add(trips, length), -1), maximum(length, constant(1))), out);
 }

@@ -111,7 +111,7 @@ Block lowerForCpu(const Band &axes, const schedule::Strips &strips, const Varian
       declareAs(name + "_first", add(loop.begin, multiply(reference(strip), length)), body);
   Expr count = declareAs(name + "_count", minimum(length, subtract(loop.end, first)), body);
   append(body, StripSinker(loop, first, count, strips.length, context.ids).sink(loop.body));
-  Expr stripCount = divide(add(add(tripCount(loop), length), -1), length);
+  Expr stripCount = divideRoundingUp(tripCount(loop), length);
   Stmt threaded = countTo(strip, stripCount, body, context.ids, LoopMode::Threaded);
   out.push_back(makeStmt(loopOf(threaded), axes.front()->location));
   return clone(out, {}, context.ids);

@@ -34,8 +34,7 @@ RowUnits::RowUnits(const For &outer, const analysis::SparseRow &row, int64_t uni
   tiles = declareAs("tiles", divideRoundingUp(rows, rowsInTile), onHost);
   tilesPerStretch =
       declareAs("tiles_per_stretch", simplify(add(divide(tiles, mostStretches), 1)), onHost);
-  stretches = declareAs(
-      "stretches", simplify(divide(add(add(tiles, tilesPerStretch), -1), tilesPerStretch)), onHost);
+  stretches = declareAs("stretches", simplify(divideRoundingUp(tiles, tilesPerStretch)), onHost);
   Expr wanted = add(divide(add(rows, divide(entries, unit)), shortestSpan), 1);
   spans = declareAs("spans", simplify(minimum(wanted, wide(mostSpans))), onHost);
   tileStarts = declareScratchArray("tile_starts", longType(), tiles, onHost);

@@ -272,7 +272,7 @@ private:
   Block takeWholeRows(const Warp &warp, const Tuple &summary) const {
     Block out;
     Expr groups = divideRoundingUp(line.rows, card.warpThreads);
-    Expr share = declareAs("share", divide(add(add(groups, line.spans), -1), line.spans), out);
+    Expr share = declareAs("share", divideRoundingUp(groups, line.spans), out);
     Expr first = multiply(warp.inGrid, share);
     Expr end = minimum(add(first, share), groups);
     int64_t count = plan.unit;

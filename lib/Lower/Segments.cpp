@@ -89,7 +89,7 @@ private:
       groups = declareAs("groups", simplify(groups), out);
     share = declareAs("groups_per_warp",
                       simplify(maximum(divideRoundingUp(groups, mostSegments), constant(1))), out);
-    segments = declareAs("segments", simplify(divide(add(add(groups, share), -1), share)), out);
+    segments = declareAs("segments", simplify(divideRoundingUp(groups, share)), out);
     perJoiner =
         declareAs("segments_per_joiner",
                   convertExactly(divideRoundingUp(segments, fullBlockThreads), intType()), out);

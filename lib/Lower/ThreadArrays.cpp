@@ -97,8 +97,7 @@ Block ThreadArrays::launch(BuiltKernel kernel, const Location &location) {
     Variable number = makeVariable(slice.axis.loop.counter->name + "_launch", longType());
     Expr most = reference(slice.most);
     launches.insert(launches.begin(), declare(slice.first, multiply(reference(number), most)));
-    launches = {countTo(number, divide(add(add(slice.axis.blocks, most), -1), most), launches,
-                        launcher.ids)};
+    launches = {countTo(number, divideRoundingUp(slice.axis.blocks, most), launches, launcher.ids)};
   }
   append(out, launches);
   return out;

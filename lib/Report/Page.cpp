@@ -91,7 +91,13 @@ public:
       page += tag("h2", "Timeline") + timeline(*profile);
     if (sections.str().empty())
       return page + tag("p", "This command compiled no codelet.") + "\n";
-    return page + tag("h2", "Kernels") + overview() + method() + sections + "\n";
+    page += tag("h2", "Kernels");
+    if (profile && !hasLaunches)
+      page += tag(
+          "p",
+          "The profile has none of these kernels: it is of another build, or of a run on the CPU.",
+          {{"class", "bad"}});
+    return page + overview() + method() + sections + "\n";
   }
 
 private:
@@ -104,6 +110,7 @@ private:
   void add(const Kernel &kernel, const schedule::Card &card, bool isAmongFirst) {
     const std::string anchor = "kernel-" + std::to_string(listed.size() + 1);
     const Rates rates = profile ? ratesOf(kernel, *profile) : Rates();
+    hasLaunches |= rates.launches > 0;
     Row cells = {tag("a", tag("code", kernel.name), {{"href", "#" + anchor}})};
     llvm::append_range(cells, resourceCells(kernel, card));
     if (profile)
@@ -146,6 +153,7 @@ private:
   const std::optional<Profile> &profile;
   std::vector<Listed> listed;
   Html sections;
+  bool hasLaunches = false;
 };
 
 } // namespace

@@ -141,12 +141,21 @@ private:
   std::map<std::tuple<Expr, Variable, bool>, double> traffic;
 };
 
+/// The two builds may have run in different folders, so one path need only end in the other.
+bool mayBeSameFile(llvm::StringRef one, llvm::StringRef other) {
+  namespace path = llvm::sys::path;
+  const auto [left, right] =
+      std::mismatch(path::rbegin(one), path::rend(one), path::rbegin(other), path::rend(other));
+  auto hasEnded = [](const path::reverse_iterator &at, llvm::StringRef whole) {
+    return at == path::rend(whole) || *at == "." || *at == "..";
+  };
+  return hasEnded(left, one) || hasEnded(right, other);
+}
+
 bool isLaunchOf(const Kernel &kernel, const Event &event) {
-  using llvm::sys::path::filename;
   const Location &location = kernel.function->location;
   return event.category == "kernel" && event.name == kernel.name && event.device != "cpu" &&
-         (event.file.empty() || !location.isKnown() ||
-          filename(event.file) == filename(*location.file));
+         (event.file.empty() || !location.isKnown() || mayBeSameFile(event.file, *location.file));
 }
 
 bool usesMatrixUnits(const Function &kernel) {

@@ -4,6 +4,7 @@
 #include "hmppc/Schedule/Schedule.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <numeric>
 
@@ -99,7 +100,34 @@ std::vector<Choice> choicesFor(const NestPlan &nest) {
   return choices;
 }
 
+std::string findMisfit(const Choice &choice, const NestPlan &nest) {
+  std::vector<std::string> stagings = nest.freedom.stagings;
+  stagings.push_back(Choice::noStaging.str());
+  if (!choice.staging.empty() && !llvm::is_contained(stagings, choice.staging))
+    return "has no staging '" + choice.staging + "', only " + llvm::join(stagings, ", ");
+  if (choice.order.empty())
+    return "";
+  if (!nest.freedom.ofOrder)
+    return "has a fixed order";
+  std::vector<std::string> axes;
+  llvm::transform(nest.axes, std::back_inserter(axes), std::mem_fn(&Axis::name));
+  return std::ranges::is_permutation(choice.order, axes)
+             ? ""
+             : "has the loops " + llvm::join(axes, ", ");
+}
+
 } // namespace
+
+std::string findMisfit(const Choices &choices, const Schedule &planned) {
+  for (const auto &[number, choice] : choices) {
+    const std::string misfit = number > planned.nests.size()
+                                   ? "does not exist"
+                                   : findMisfit(choice, planned.nests[number - 1]);
+    if (!misfit.empty())
+      return "nest " + std::to_string(number) + " " + misfit;
+  }
+  return "";
+}
 
 std::vector<Choices> candidatesFor(const Schedule &planned) {
   std::vector<std::vector<Choice>> byNest;

@@ -61,8 +61,8 @@ public:
       conditions.push_back(lessEqual(work, multiply(convert(wanted, work->type), trips)));
     result.fits = conjunction(conditions);
 
-    length = declareAs("chunk_length", divide(add(add(trips, wanted), -1), wanted), result.setup);
-    chunks = declareAs("chunks", divide(add(add(trips, length), -1), length), result.setup);
+    length = declareAs("chunk_length", divideRoundingUp(trips, wanted), result.setup);
+    chunks = declareAs("chunks", divideRoundingUp(trips, length), result.setup);
     for (Copies &each : copies) {
       prepare(each);
       result.merging.push_back(merge(each));

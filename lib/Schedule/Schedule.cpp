@@ -92,8 +92,8 @@ std::string describe(const Rows &rows, const NestPlan &) {
   return "equal shares of the terms of " + rows.name + ", for " + llvm::join(rows.folds, ", ");
 }
 
-void print(llvm::raw_ostream &out, const NestPlan &nest) {
-  out << "  nest at line " << nest.location.line << '\n';
+void print(llvm::raw_ostream &out, const NestPlan &nest, size_t number) {
+  out << "  nest " << number << " at line " << nest.location.line << '\n';
   for (auto [position, axis] : llvm::enumerate(nest.axes)) {
     out << "    " << axis.name << ": ";
     if (axis.threads == 0)
@@ -199,8 +199,8 @@ std::string toString(const Schedule &schedule) {
     out << "  " << rewrite.name << ' ' << llvm::join(rewrite.operands, ", ") << " (line "
         << rewrite.location.line << ", "
         << (rewrite.author == Author::Directive ? "directive" : "planner") << ")\n";
-  for (const NestPlan &nest : schedule.nests)
-    print(out, nest);
+  for (auto [position, nest] : llvm::enumerate(schedule.nests))
+    print(out, nest, position + 1);
   for (const InnerPlan &plan : schedule.innerLoops) {
     out << "  inner loop " << plan.name << ": " << (plan.isVector ? "vector" : "serial");
     print(out, plan.unrolling);

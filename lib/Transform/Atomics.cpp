@@ -112,10 +112,7 @@ std::optional<BinaryOp> commutingOperator(const Expr &place, const Expr &value) 
   Variable total = makeVariable("total", place->type);
   Expr update = withShortHelpersInlined(replaced(value, place, reference(total)));
   bool isDoubtful = false;
-  walk(update, [&](const Expr &expr) {
-    bool narrows = expr->is<Convert>() && expr->type->bits < total->type->bits;
-    isDoubtful |= (expr->is<Call>() || narrows) && mentions(expr, total);
-  });
+  walk(update, [&](const Expr &expr) { isDoubtful |= analysis::obscures(expr, total); });
   if (isDoubtful)
     return std::nullopt;
   bool isTruth = place->type->kind == TypeNode::Kind::Bool;

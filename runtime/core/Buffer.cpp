@@ -119,7 +119,7 @@ Buffer::Exposure Buffer::expose(Position position) {
     if (!programsLane)
       programsLane = borrowLane(*location);
     filled.insert(window);
-    return {origin(), window, programsLane->queue->stream(), location};
+    return {origin(), programsLane->queue->stream(), location};
   } catch (const DeviceError &error) {
     stop(position, text("cannot make a stream for ", subject, ": ", error.what()));
   }

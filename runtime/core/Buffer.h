@@ -39,7 +39,6 @@ public:
 
   struct Exposure {
     std::byte *origin;
-    Span window;
     void *stream;
     Device *device;
   };

@@ -5,8 +5,8 @@
 namespace hmpprt {
 namespace {
 
-Span asSpan(hmpprt_span span, long scale = 1) {
-  return span.first < span.end ? Span{span.first * scale, span.end * scale} : Span();
+Span asSpan(hmpprt_span span) {
+  return span.first < span.end ? Span{span.first, span.end} : Span();
 }
 
 Span touchedIn(const hmpprt_extent &extent) {

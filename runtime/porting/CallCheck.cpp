@@ -92,8 +92,10 @@ public:
       if (auto difference = compareResults(codelet, i, original[i], onDevice[i], inputOf))
         reportDifference(i, *difference);
     }
-    for (const ArgumentPlan &argument : plan.arguments)
-      ledger().endTransfers(plan, argument);
+    for (std::size_t i = 0; i < count; ++i) {
+      ledger().noteResults(plan, plan.arguments[i], before[i], original[i]);
+      ledger().endTransfers(plan, plan.arguments[i]);
+    }
   }
 
 private:
@@ -165,7 +167,7 @@ private:
     const ArgumentPlan &argument = plan.arguments[index];
     const Span span = argument.touched();
     const Bytes stale = fetch(lock, argument, span);
-    const Bytes fresh = ledger().withHostChanges(argument, stale);
+    const Bytes fresh = ledger().withMissedValues(argument, stale);
     const auto missed = compare(elementOf(codelet, index), fresh, stale, 0);
     if (!missed)
       return;
@@ -207,10 +209,16 @@ private:
 
   void reportStale(std::size_t index, const Difference &missed) const {
     const ArgumentPlan &argument = plan.arguments[index];
+    const Position newer = ledger().newerCall(argument, argument.touched().first +
+                                                            missed.element * argument.elementBytes);
     reportError(plan.position, text("stale ", argument.name),
-                text(describe(codelet),
-                     " reads stale data: ", placeOf(index, argument.touched(), missed), " is ",
-                     missed.expected, " on the host, but ", missed.found, " on the device"));
+                text(describe(codelet), " reads stale data: ",
+                     placeOf(index, argument.touched(), missed), " is ", missed.expected,
+                     newer.file ? " in another buffer, but " : " on the host, but ", missed.found,
+                     newer.file ? " in its own" : " on the device"));
+    if (newer.file)
+      return note(newer, "this call left it there; make the two arguments one buffer with 'map', "
+                         "or with 'mirror' if the pointers change places");
     const Position latest = ledger().latestTransfer(argument);
     if (latest.file)
       note(latest, text("'", argument.name, "' last moved here"));
@@ -227,7 +235,7 @@ private:
         text(describe(codelet), " gives another result: ", place, " is ", difference.found,
              " on the device, and ", difference.expected, " in the original");
     if (difference.share > 0)
-      message += text(" (a relative error of ", decimal(difference.share), "; the tolerance is ",
+      message += text(" (a scaled error of ", decimal(difference.share), "; the tolerance is ",
                       decimal(tolerance), ")");
     if (difference.count > 1)
       message += text("; ", difference.count, " elements differ");

@@ -53,8 +53,10 @@ void Ledger::Account::cover(Span needed) {
   const long below = span.empty() ? 0 : span.first - wider.first;
   states.insert(states.begin(), below, State::Untouched);
   host.insert(host.begin(), below, {});
+  results.insert(results.begin(), below, {});
   states.resize(wider.size());
   host.resize(wider.size());
+  results.resize(wider.size());
   span = wider;
 }
 
@@ -72,6 +74,19 @@ bool Ledger::Account::isUnchanged(Span part, const Bytes &onHost) const {
          std::memcmp(onHost.data(), &host[part.first - span.first], part.size()) == 0;
 }
 
+const std::byte *Ledger::Account::resultFor(const std::byte *address,
+                                            std::span<const std::byte> onHost) const {
+  const Span element = firstBytes(onHost.size()) + (address - writtenFor);
+  if (!span.contains(element))
+    return nullptr;
+  const long kept = element.first - span.first;
+  auto matches = [&](const Bytes &bytes) {
+    return std::memcmp(&bytes[kept], onHost.data(), onHost.size()) == 0;
+  };
+  return states[kept] == State::Written && matches(host) && !matches(results) ? &results[kept]
+                                                                              : nullptr;
+}
+
 Ledger &ledger() {
   return lasting<Ledger>();
 }
@@ -81,6 +96,17 @@ Ledger::Account &Ledger::accountOf(const std::shared_ptr<Buffer> &buffer) {
   Account &account = accounts[buffer.get()];
   account.buffer = buffer;
   return account;
+}
+
+std::vector<const Ledger::Account *> Ledger::newerAccounts(const ArgumentPlan &argument) {
+  const Account &own = accountOf(argument.buffer);
+  std::vector<const Account *> newer;
+  for (const auto &[buffer, other] : accounts)
+    if (other.writtenAt > own.changedAt && other.writtenFor && !other.isExposed &&
+        at(other.writtenFor, other.span).overlaps(at(argument.host, argument.touched())))
+      newer.push_back(&other);
+  std::ranges::sort(newer, std::greater(), &Account::writtenAt);
+  return newer;
 }
 
 void Ledger::count(const Plan &plan, const ArgumentPlan &argument, bool isUpload) {
@@ -110,17 +136,27 @@ void Ledger::warnOfLostValues(const Plan &plan, const ArgumentPlan &argument) {
   forEachRun(argument.downloads, [&](Span run) {
     account.cover(run);
     const Bytes onHost = readHost(argument.host, run);
-    for (long at = run.first; at < run.end && !lost; ++at)
-      if (account.states[at - account.span.first] == State::Untouched &&
-          onHost[at - run.first] != std::byte() && !argument.written.contains({at, at + 1}))
-        lost = at / argument.elementBytes;
+    for (long at = run.first; at < run.end && !lost; ++at) {
+      const State state = account.states[at - account.span.first];
+      const bool holdsOldValue =
+          state == State::Untouched || (state == State::Moved && account.movedFor == argument.host);
+      if (holdsOldValue && onHost[at - run.first] != account.host[at - account.span.first] &&
+          !argument.written.contains({at, at + 1}))
+        lost = at;
+    }
   });
-  if (lost && !account.isExposed &&
-      warnings.insert(text(spell(plan.position), argument.name)).second)
-    warn(plan.position,
-         text("this download overwrites element ", *lost, " of '", argument.name,
-              "', which was neither uploaded nor written on the device; add an 'advancedload' of "
-              "it before its first call, or download only a 'section'"));
+  if (!lost || account.isExposed ||
+      !warnings.insert(text(spell(plan.position), argument.name)).second)
+    return;
+  const bool hasMoved = account.states[*lost - account.span.first] == State::Moved;
+  warn(plan.position,
+       text("this download overwrites element ", *lost / argument.elementBytes, " of '",
+            argument.name,
+            hasMoved ? "', which the host has changed since it last moved; add an 'advancedload' "
+                       "of it after that change"
+                     : "', which was neither uploaded nor written on the device; add an "
+                       "'advancedload' of it before its first call",
+            ", or download only a 'section'"));
 }
 
 /// Only where the upload covers all of a call's results, and the host has changed none of them.
@@ -171,6 +207,8 @@ void Ledger::beginTransfers(const Plan &plan, const ArgumentPlan &argument) {
     account.mark(firstBytes(argument.scalar.size()), State::Unknown, {});
   forEachRun(argument.uploads, [&](Span run) {
     account.mark(run, State::Moved, readHost(argument.source, run));
+    account.movedFor = argument.source;
+    account.changedAt = ++clock;
     account.latestTransfer = plan.position;
   });
   if (!plan.codelet)
@@ -178,24 +216,47 @@ void Ledger::beginTransfers(const Plan &plan, const ArgumentPlan &argument) {
   warnOfLostValues(plan, argument);
 }
 
-void Ledger::endTransfers(const Plan &plan, const ArgumentPlan &argument) {
+void Ledger::noteResults(const Plan &plan, const ArgumentPlan &argument, const Bytes &before,
+                         const Bytes &after) {
   if (!isKept(argument))
     return;
   Account &account = accountOf(argument.buffer);
   if (!argument.read.empty())
     noteUse(account, plan.codelet);
-  if (!argument.written.empty()) {
-    account.writers.insert(plan.codelet);
-    account.latestWrite = plan.position;
-    if (std::exchange(account.writtenFor, argument.host) != argument.host)
-      std::ranges::replace(account.states, State::Written, State::Unknown);
-    account.mark(argument.written, argument.host ? State::Written : State::Unknown,
-                 argument.host ? readHost(argument.host, argument.written) : Bytes());
+  const Span written = argument.written;
+  if (written.empty())
+    return;
+  account.writers.insert(plan.codelet);
+  account.latestWrite = plan.position;
+  account.writtenAt = account.changedAt = ++clock;
+  if (std::exchange(account.writtenFor, argument.host) != argument.host)
+    std::ranges::replace(account.states, State::Written, State::Unknown);
+  if (!argument.host)
+    return account.mark(written, State::Unknown, {});
+
+  account.cover(written);
+  const Bytes onHost = readHost(argument.host, written);
+  const long size = argument.elementBytes;
+  for (long at = 0; at + size <= std::ssize(onHost); at += size) {
+    std::byte *result = &account.results[at + written.first - account.span.first];
+    if (std::memcmp(&before[at], &after[at], size) != 0)
+      std::memcpy(result, &after[at], size);
+    else if (!account.resultFor(argument.host + written.first + at,
+                                std::span(onHost).subspan(at, size)))
+      std::memcpy(result, &onHost[at], size);
   }
+  account.mark(written, State::Written, onHost);
+}
+
+void Ledger::endTransfers(const Plan &plan, const ArgumentPlan &argument) {
+  if (!isKept(argument))
+    return;
+  Account &account = accountOf(argument.buffer);
   if (!argument.downloads.empty() || account.isExposed)
     noteUse(account, nullptr);
   forEachRun(argument.downloads, [&](Span run) {
     account.mark(run, State::Moved, readHost(argument.host, run));
+    account.movedFor = argument.host;
     account.latestTransfer = plan.position;
   });
 }
@@ -204,8 +265,10 @@ void Ledger::forget(const Plan &plan) {
   for (const ArgumentPlan &argument : plan.arguments) {
     if (!isKept(argument))
       continue;
-    accountOf(argument.buffer).mark(argument.window, State::Unknown, {});
-    noteUse(accountOf(argument.buffer), nullptr);
+    Account &account = accountOf(argument.buffer);
+    account.mark(argument.window, State::Unknown, {});
+    account.changedAt = ++clock;
+    noteUse(account, nullptr);
   }
 }
 
@@ -214,25 +277,41 @@ void Ledger::noteExposed(const std::shared_ptr<Buffer> &buffer) {
   noteUse(accountOf(buffer), nullptr);
 }
 
-Bytes Ledger::withHostChanges(const ArgumentPlan &argument, Bytes onDevice) {
+Bytes Ledger::withMissedValues(const ArgumentPlan &argument, Bytes onDevice) {
   if (!isKept(argument) || !argument.host || accountOf(argument.buffer).isExposed)
     return onDevice;
   const Span span = argument.touched();
   Account &account = accountOf(argument.buffer);
   account.cover(span);
   const Bytes onHost = readHost(argument.host, span);
+  const std::vector<const Account *> newer = newerAccounts(argument);
   const long size = argument.elementBytes;
   for (long at = 0; at + size <= std::ssize(onHost); at += size) {
     const long kept = at + span.first - account.span.first;
     const State state = account.states[kept];
     const bool isMissed = state == State::Written
-                              ? account.writtenFor == argument.host &&
+                              ? account.writtenFor != argument.host ||
                                     std::memcmp(&onHost[at], &account.host[kept], size) != 0
                               : state != State::Unknown;
     if (isMissed)
       std::memcpy(&onDevice[at], &onHost[at], size);
+    for (const Account *other : newer) {
+      if (const std::byte *result = other->resultFor(argument.host + span.first + at,
+                                                     std::span(onHost).subspan(at, size))) {
+        std::memcpy(&onDevice[at], result, size);
+        break;
+      }
+    }
   }
   return onDevice;
+}
+
+Position Ledger::newerCall(const ArgumentPlan &argument, long byte) {
+  const Bytes onHost = readHost(argument.host, firstBytes(argument.elementBytes) + byte);
+  for (const Account *other : newerAccounts(argument))
+    if (other->resultFor(argument.host + byte, onHost))
+      return other->latestWrite;
+  return {};
 }
 
 Position Ledger::latestTransfer(const ArgumentPlan &argument) {

@@ -14,7 +14,10 @@ class Ledger {
 public:
   /// Before the transfers of `argument`, which belongs to `plan`.
   void beginTransfers(const Plan &plan, const ArgumentPlan &argument);
-  /// After them, and after the call if there is one.
+  /// After a call, which took `argument.written` from `before` to `after`.
+  void noteResults(const Plan &plan, const ArgumentPlan &argument, const Bytes &before,
+                   const Bytes &after);
+  /// After the transfers, and after the call if there is one.
   void endTransfers(const Plan &plan, const ArgumentPlan &argument);
 
   /// The original has run in place of a device, so nothing is known of the plan's buffers.
@@ -23,8 +26,11 @@ public:
   void noteExposed(const std::shared_ptr<Buffer> &buffer);
 
   /// `onDevice` is what the buffer holds of `argument.touched()`. Gives the same, but with the
-  /// host's values for the elements that the device has missed.
-  Bytes withHostChanges(const ArgumentPlan &argument, Bytes onDevice);
+  /// values that it has missed: the host's changes, and results that lie in other buffers.
+  Bytes withMissedValues(const ArgumentPlan &argument, Bytes onDevice);
+
+  /// The call that left a newer value of the element at this byte in another buffer, if one did.
+  Position newerCall(const ArgumentPlan &argument, long byte);
 
   /// No position if none of it has ever moved.
   Position latestTransfer(const ArgumentPlan &argument);
@@ -45,10 +51,18 @@ private:
     void mark(Span part, State state, const Bytes &onHost);
     bool isUnchanged(Span part, const Bytes &onHost) const;
 
+    /// Null unless a call has changed the element at `address` and the host, which has `onHost`
+    /// there, has not.
+    const std::byte *resultFor(const std::byte *address, std::span<const std::byte> onHost) const;
+
     std::weak_ptr<Buffer> buffer;
     Span span;
     std::vector<State> states;
     Bytes host;
+    Bytes results; ///< Where it is `Written`: what the host would hold after plain calls.
+    long writtenAt = 0;
+    long changedAt = 0; ///< By a call or an upload.
+    const std::byte *movedFor = nullptr;
     const std::byte *writtenFor = nullptr;
     Position latestWrite = {};
     std::set<const hmpprt_codelet *> writers;
@@ -75,12 +89,15 @@ private:
   };
 
   Account &accountOf(const std::shared_ptr<Buffer> &buffer);
+  /// The others that calls have written since the argument's buffer last changed, the latest first.
+  std::vector<const Account *> newerAccounts(const ArgumentPlan &argument);
   void count(const Plan &plan, const ArgumentPlan &argument, bool isUpload);
   void warnOfLostValues(const Plan &plan, const ArgumentPlan &argument);
   void warnOfOldHostCopy(const Plan &plan, const ArgumentPlan &argument);
   void noteUse(const Account &account, const hmpprt_codelet *user);
   std::string remedyFor(const Tally &tally, const std::string &name) const;
 
+  long clock = 0;
   std::map<const Buffer *, Account> accounts;
   std::map<std::tuple<std::string, int, std::string, bool>, Tally> tallies;
   std::map<const hmpprt_codelet *, Outcome> outcomes;

@@ -153,7 +153,7 @@ std::string spellElement(const std::string &name, const hmpprt_shape &shape, lon
 }
 
 double toleranceOf(const hmpprt_codelet &codelet) {
-  bool isSingle = false;
+  bool isSingle = codelet.code->has_singles;
   for (int index = 0; index <= codelet.formal_count + codelet.hidden_count; ++index)
     isSingle |= hasSingles(elementOf(codelet, index));
   return settings().tolerance.value_or(isSingle ? SingleTolerance : DoubleTolerance);

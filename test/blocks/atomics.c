@@ -1,7 +1,7 @@
 // Every form of `atomic` makes its loop parallel, in one instruction where there is one.
 // RUN: %check-program %s
 // RUN: %hmppc --target=emulator -O0 --emit=%t.d --print-schedule -c %s -o %t.o > %t.schedule
-// RUN: test $(grep -c 'nest at line' %t.schedule) = 10
+// RUN: test $(grep -c 'nest [0-9]* at line' %t.schedule) = 10
 // RUN: cat %t.d/*.cu | FileCheck %s
 // RUN: cat %t.d/*cpu.c | FileCheck %s --check-prefix=CPU
 /* expect: parallel */

@@ -6,6 +6,10 @@ namespace hmppc::analysis {
 
 ir::Expr identityOf(ir::ReduceOp op, const ir::Type &type);
 
+/// Whether `expr` itself takes `total` through a helper or a narrower type, so that only a
+/// directive can vouch for the order.
+bool obscures(const ir::Expr &expr, const ir::Variable &total);
+
 /// The operator by which `body` accumulates into `total`, if that is all its use. Not `Min` or
 /// `Max`, whose ties and NaNs tell the order.
 std::optional<ir::ReduceOp> findOperator(const ir::Block &body, const ir::Variable &total);

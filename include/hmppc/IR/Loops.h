@@ -23,6 +23,7 @@ Expr runsAtAll(const For &loop);
 
 /// For a `value` that is positive; otherwise the result is not positive either.
 Expr divideRoundingUp(const Expr &value, int64_t divisor);
+Expr divideRoundingUp(const Expr &value, const Expr &divisor);
 
 bool boundsMention(const For &loop, const Variable &variable);
 

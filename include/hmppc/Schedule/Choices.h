@@ -37,6 +37,9 @@ std::string toString(const Choices &choices);
 /// The converse. After an error, `text` starts at the word that is at fault.
 llvm::Expected<Choices> parseChoices(llvm::StringRef &text);
 
+/// Why `choices` do not suit the planner's schedule; empty if they do.
+std::string findMisfit(const Choices &choices, const Schedule &planned);
+
 /// What is worth timing for each nest of the planner's schedule, the most promising first.
 std::vector<Choices> candidatesFor(const Schedule &planned);
 
