@@ -101,7 +101,8 @@ typedef struct hmpprt_data {
 typedef struct hmpprt_code {
   int version_count;
   const hmpprt_version *versions;
-  const hmpprt_data *data; /* Of each parameter, and then of the result. */
+  const hmpprt_data *data; /* Of each parameter of the body, and then of the result. */
+  int parameter_count;     /* The codelet may have more, which only its clauses read. */
   const char *name;        /* In a schedule file, */
   const char *digest;      /* where this tells whether the codelet has changed. */
   int has_singles;         /* It computes in `float` somewhere, whatever its parameters are. */

@@ -76,6 +76,7 @@ private:
     const TableRow code = {std::to_string(rows.size()),
                            printTable("hmpprt_version", codelet.symbol + "_versions", rows, out),
                            printDataTables(codelet, out),
+                           std::to_string(codelet.cpuEntry.parameters.size()),
                            literal(codelet.name),
                            literal(codelet.digest),
                            hasSingles(codelet.cpuEntry) ? "1" : "0"};

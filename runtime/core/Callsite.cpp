@@ -419,10 +419,8 @@ std::unique_ptr<hmpprt_host_run> call(Lock &lock, Binding &binding,
   if (settings().isChecking) {
     auto compare = rehearseCall(lock, binding);
     planner.prepareOriginal(values);
-    auto run = std::make_unique<hmpprt_host_run>(lock, std::exchange(plan, {}), label.owner,
-                                                 std::move(turn));
-    run->afterwards = std::move(compare);
-    return run;
+    return std::make_unique<hmpprt_host_run>(lock, std::exchange(plan, {}), label.owner,
+                                             std::move(turn), std::move(compare));
   }
 
   knownCopies().update(plan, stretchOf(directive));

@@ -73,9 +73,10 @@ void hmpprt_host_run::Copy::swapWithHost() {
     std::swap_ranges(bytes.begin(), bytes.end(), host + span.first);
 }
 
-hmpprt_host_run::hmpprt_host_run(Lock &lock, Plan call, Owner &owner, Turn labelsTurn)
+hmpprt_host_run::hmpprt_host_run(Lock &lock, Plan call, Owner &owner, Turn labelsTurn,
+                                 Sequel sequel)
     : plan(std::move(call)), owner(owner), turn(std::move(labelsTurn)),
-      copyOf(plan.arguments.size()) {
+      afterwards(std::move(sequel)), copyOf(plan.arguments.size()) {
   knownCopies().forgetAll();
   scheduler().waitFor(lock, owner);
   // Those that are found by name come first, so that a formal can share their copy.
@@ -83,7 +84,7 @@ hmpprt_host_run::hmpprt_host_run(Lock &lock, Plan call, Owner &owner, Turn label
     assignCopy(i);
   stageIn(lock);
   lock.unlock();
-  if (copies.empty())
+  if (copies.empty() && !afterwards)
     turn.unlock();
   for (Copy &copy : copies)
     copy.swapWithHost();

@@ -17,17 +17,18 @@ std::optional<std::string> reasonForOriginal(const Plan &plan);
 struct hmpprt_host_run {
 public:
   using Turn = std::unique_lock<std::recursive_mutex>;
+  /// Ends `finish`. The buffers then hold all of the results.
+  using Sequel = std::function<void(hmpprt::Lock &)>;
 
-  /// Releases the lock. The label's turn is kept if another call could come between the copies.
-  hmpprt_host_run(hmpprt::Lock &lock, hmpprt::Plan plan, hmpprt::Owner &owner, Turn turn);
+  /// Releases the lock. The label's turn is kept if another call could come between the copies, or
+  /// before the sequel.
+  hmpprt_host_run(hmpprt::Lock &lock, hmpprt::Plan plan, hmpprt::Owner &owner, Turn turn,
+                  Sequel sequel = {});
 
   /// Not for a region.
   void callFunction();
 
   void finish();
-
-  /// If set, it ends `finish`, and the buffers then hold all of the results.
-  std::function<void(hmpprt::Lock &)> afterwards;
 
 private:
   using ArgumentPlan = hmpprt::ArgumentPlan;
@@ -53,6 +54,7 @@ private:
   hmpprt::Plan plan;
   hmpprt::Owner &owner;
   Turn turn;
+  Sequel afterwards;
   std::deque<Copy> copies;
   std::vector<Copy *> copyOf; ///< For each argument.
   hmpprt::Time start = 0;

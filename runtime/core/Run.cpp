@@ -15,11 +15,11 @@ namespace {
 constexpr std::size_t MaxUntimedLaunches = 1024;
 
 std::string spellArguments(const Plan &plan) {
-  const hmpprt_data *data = plan.codelet->code->data;
+  const hmpprt_code &code = *plan.codelet->code;
   std::string list;
-  for (std::size_t i = 0; data && i < plan.arguments.size(); ++i) {
+  for (int i = 0; i < code.parameter_count; ++i) {
     const ArgumentPlan &argument = plan.arguments[i];
-    const hmpprt_field &type = data[i].element;
+    const hmpprt_field &type = code.data[i].element;
     list += i == 0 ? "[" : ", ";
     if (plan.codelet->parameters[i].is_array)
       list += text(argument.buffer ? argument.touched().size() : 0);

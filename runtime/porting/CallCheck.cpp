@@ -40,9 +40,10 @@ hmpprt_shape shapeOf(const Label &label, std::size_t index) {
 
 /// Whether the original's results can be had, and are those that the device has to give.
 bool outlastsCall(const hmpprt_codelet &codelet, std::size_t index) {
+  const hmpprt_data *data = dataOf(codelet, index);
   // Old C's functions are of type `int`, whether they return one or not.
   if (index == std::size_t(codelet.formal_count) + codelet.hidden_count)
-    return !codelet.code->data || codelet.code->data[index].stores;
+    return !data || data->stores;
   const hmpprt_parameter &parameter = codelet.parameters[index];
   const hmpprt_member *member = parameter.member;
   const bool isPassedByValue = member && member->kind == HMPPRT_MEMBER_INLINE &&
@@ -50,8 +51,7 @@ bool outlastsCall(const hmpprt_codelet &codelet, std::size_t index) {
                                !codelet.parameters[member->formal].is_array;
   // A procedure of Fortran has returned by the time that its own variables could be read.
   const bool isLocal = (parameter.flags & HMPPRT_RESULT) && !codelet.is_region;
-  return !isPassedByValue && !isLocal &&
-         !(codelet.code->data && codelet.code->data[index].is_workspace);
+  return !isPassedByValue && !isLocal && !(data && data->is_workspace);
 }
 
 class CallCheck {
@@ -239,10 +239,10 @@ private:
                       decimal(tolerance), ")");
     if (difference.count > 1)
       message += text("; ", difference.count, " elements differ");
-    if (!reportError(plan.position, name, message) || !codelet.code->data)
+    if (!reportError(plan.position, name, message) || !dataOf(codelet, index))
       return;
 
-    const hmpprt_data &data = codelet.code->data[index];
+    const hmpprt_data &data = *dataOf(codelet, index);
     for (const Position *store = data.stores; store && store->file; ++store)
       note(*store, text(name, isResult ? " is returned here" : " is written here"));
     for (const Position *trusted = data.trusted_directives; trusted && trusted->file; ++trusted)

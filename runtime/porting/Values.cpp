@@ -122,13 +122,22 @@ bool hasSingles(const hmpprt_field &field) {
 
 } // namespace
 
+const hmpprt_data *dataOf(const hmpprt_codelet &codelet, std::size_t index) {
+  const hmpprt_code &code = *codelet.code;
+  if (!code.data)
+    return nullptr;
+  if (index == std::size_t(codelet.formal_count) + codelet.hidden_count)
+    return &code.data[code.parameter_count];
+  return index < std::size_t(code.parameter_count) ? &code.data[index] : nullptr;
+}
+
 hmpprt_field elementOf(const hmpprt_codelet &codelet, std::size_t index) {
   const bool isResult = index == std::size_t(codelet.formal_count) + codelet.hidden_count;
   const long bits = 8 * (isResult ? codelet.result_bytes : codelet.parameters[index].element_bytes);
-  const hmpprt_data *data = codelet.code->data;
+  const hmpprt_data *data = dataOf(codelet, index);
   // A struct that holds pointers reaches the body in pieces.
-  if (data && data[index].element.bits == bits)
-    return data[index].element;
+  if (data && data->element.bits == bits)
+    return data->element;
   return {"", HMPPRT_UNSIGNED, 0, bits, 1, nullptr};
 }
 

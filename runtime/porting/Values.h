@@ -14,6 +14,9 @@ namespace hmpprt {
 
 using Bytes = std::vector<std::byte>;
 
+/// Of a parameter, or after the last, of the result. Null if the compiler has said nothing of it.
+const hmpprt_data *dataOf(const hmpprt_codelet &codelet, std::size_t index);
+
 /// Of a parameter, or after the last of them, of the result.
 hmpprt_field elementOf(const hmpprt_codelet &codelet, std::size_t index);
 
