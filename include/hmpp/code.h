@@ -106,6 +106,9 @@ typedef struct hmpprt_code {
   const char *name;        /* In a schedule file, */
   const char *digest;      /* where this tells whether the codelet has changed. */
   int has_singles;         /* It computes in `float` somewhere, whatever its parameters are. */
+  /* Null, or an entry that needs no run and reads no array. Its result is a `double`: about how
+     many nanoseconds sooner the CPU version would end than a GPU's. */
+  hmpprt_entry *host_lead;
 } hmpprt_code;
 
 /* Queues a kernel; arguments[i] points to its parameter i. Nothing runs if an extent is not

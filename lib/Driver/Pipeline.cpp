@@ -13,6 +13,7 @@
 #include "hmppc/Lower/Lower.h"
 #include "hmppc/Schedule/Constants.h"
 #include "hmppc/Schedule/Cooperation.h"
+#include "hmppc/Schedule/HostLead.h"
 #include "hmppc/Transform/Atomics.h"
 #include "hmppc/Transform/Cooperation.h"
 #include "hmppc/Transform/Externals.h"
@@ -330,6 +331,8 @@ std::variant<CompiledCodelet, Refusal> compileCodelet(const Function &codelet,
     }
     const Function &made = code.gpuEntries[card.target] = std::get<Function>(entry);
     compiled.schedules.emplace(card.target, pipeline.planned.code);
+    if (options.automatic && code.gpuEntries.size() == 1 && !contains<Set, Mark>(inlined.body))
+      code.hostLead = schedule::estimateHostLead(pipeline.planned.function, pipeline.planned.code);
     code.alternatives[card.target] =
         options.buildsCandidates
             ? compileCandidates(made, pipeline.planned)

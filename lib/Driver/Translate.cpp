@@ -141,6 +141,10 @@ frontend::CodeletOutcome addCodelet(const frontend::Codelet &codelet, emit::Unit
     std::rotate(targets.begin(), targets.end() - 1, targets.end());
     session.diagnostics.explain(codelet.location, "no loop of this codelet is parallel, so it runs "
                                                   "on the CPU unless HMPP_TARGET names a device");
+  } else if (compiled.code.hostLead) {
+    session.diagnostics.explain(
+        codelet.location, "at sizes where its serial work would outweigh the rest, a call runs on "
+                          "the CPU unless HMPP_TARGET names a device");
   }
   emit::CodeletCode &code = compiled.code;
   code.symbol = unit.symbol + "_" + std::to_string(unit.codelets.size());

@@ -95,6 +95,8 @@ public:
       printHelpers(entry.body);
       printThreadedLoops(entry.body, entry, changesIn(entry.body));
       printEntry(entry, entryName(codelet, Target::Cpu));
+      if (codelet.hostLead)
+        printEntry(*codelet.hostLead, hostLeadName(codelet));
     }
     return finish("The CPU versions");
   }

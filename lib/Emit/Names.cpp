@@ -122,6 +122,10 @@ std::string entryName(const CodeletCode &codelet, Target dialect, size_t number)
          (number ? "_" + std::to_string(number) : "");
 }
 
+std::string hostLeadName(const CodeletCode &codelet) {
+  return codelet.symbol + "_host_lead";
+}
+
 std::string kernelListName(const CodeletCode &codelet, Target dialect) {
   return entryName(codelet, dialect) + "_kernels";
 }

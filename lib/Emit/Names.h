@@ -14,6 +14,7 @@ constexpr const char *hidden = "__attribute__((visibility(\"hidden\")))";
 std::string moduleName(const Unit &unit, Target dialect);
 /// `number` counts within `entriesFor`.
 std::string entryName(const CodeletCode &codelet, Target dialect, size_t number = 0);
+std::string hostLeadName(const CodeletCode &codelet);
 std::string kernelListName(const CodeletCode &codelet, Target dialect);
 
 /// `text` as it may stand between the quotes of a C or assembler string, or in a comment.

@@ -79,7 +79,9 @@ private:
                            std::to_string(codelet.cpuEntry.parameters.size()),
                            literal(codelet.name),
                            literal(codelet.digest),
-                           hasSingles(codelet.cpuEntry) ? "1" : "0"};
+                           hasSingles(codelet.cpuEntry) ? "1" : "0",
+                           codelet.hostLead ? declared("hmpprt_entry", hostLeadName(codelet))
+                                            : "0"};
     out.line(hidden);
     out.line("const hmpprt_code " + codelet.symbol + " = {" + ir::commaSeparated(code) + "};");
     out.blankLine();

@@ -2,6 +2,7 @@
 
 #include "core/Buffer.h"
 #include "core/Fringe.h"
+#include "core/Handover.h"
 #include "core/Rows.h"
 #include "core/Run.h"
 #include "core/Views.h"
@@ -161,12 +162,19 @@ private:
       bool isArray = plan.codelet->parameters[i].is_array;
       lane->values[i] = isArray ? static_cast<void *>(&lane->addresses[i]) : argument.scalar.data();
     }
-    hmpprt_entry *entry =
-        version.alternatives ? chooseEntry({*lane, version, plan, hasLaunched}) : version.entry;
-    hmpprt_run(*lane, version, plan, hasLaunched).execute(entry, plan.result);
+    if (isFasterOnHost(*lane, plan))
+      handOverToHost(*lane, plan, hasLaunched);
+    else
+      runOnDevice(version);
     for (const ArgumentPlan &argument : plan.arguments)
       if (argument.buffer)
         argument.buffer->restore(argument.filled);
+  }
+
+  void runOnDevice(const hmpprt_version &version) {
+    hmpprt_entry *entry =
+        version.alternatives ? chooseEntry({*lane, version, plan, hasLaunched}) : version.entry;
+    hmpprt_run(*lane, version, plan, hasLaunched).execute(entry, plan.result);
   }
 
   /// An array that the call updates in place may be half way, so a repeat needs a new copy of it.

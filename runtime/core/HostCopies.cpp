@@ -5,7 +5,8 @@
 namespace hmpprt {
 namespace {
 
-constexpr long CopyAlignment = alignof(std::max_align_t);
+/// That of the CPU's buffers.
+constexpr long CopyAlignment = 64;
 
 /// A pointer may stand just past its array.
 bool reaches(Span span, long address) {
@@ -18,50 +19,67 @@ void *deviceAddress(long number) {
 
 } // namespace
 
-std::byte *HostCopies::Copy::at(long address) {
-  return bytes.data() + (address - (span.first & -CopyAlignment));
+std::byte *HostCopies::Copy::at(long address) const {
+  return static_cast<std::byte *>(memory.get()) + (address - (span.first & -CopyAlignment));
+}
+
+HostCopies::Copy HostCopies::describeArgument(std::size_t index) const {
+  const ArgumentPlan &argument = plan.arguments[index];
+  const long origin = numberOf(lane.addresses[index]) - argument.offset;
+  Copy copy{argument.name};
+  // Other operations may be at work on the rest of the buffer.
+  for (const ArgumentPlan &sharer : plan.arguments) {
+    if (!argument.buffer || sharer.buffer != argument.buffer)
+      continue;
+    copy.span = hull(copy.span, sharer.touched() + origin);
+    if (!sharer.written.empty())
+      copy.writable.push_back(sharer.written + origin);
+  }
+  return copy;
 }
 
 std::optional<HostCopies::Copy> HostCopies::describe(long address) const {
   for (const Allocation &scratch : lane.scratch)
     if (Span span = at(scratch.memory.get(), firstBytes(scratch.bytes)); reaches(span, address))
       return Copy{"scratch memory", span, {span}};
-  for (std::size_t i = 0; i < plan.arguments.size(); ++i) {
-    const ArgumentPlan &argument = plan.arguments[i];
-    const long origin = numberOf(lane.addresses[i]) - argument.offset;
-    Copy copy{argument.name};
-    // Other operations may be at work on the rest of the buffer.
-    for (const ArgumentPlan &sharer : plan.arguments) {
-      if (!argument.buffer || sharer.buffer != argument.buffer)
-        continue;
-      copy.span = hull(copy.span, sharer.touched() + origin);
-      if (!sharer.written.empty())
-        copy.writable.push_back(sharer.written + origin);
-    }
-    if (reaches(copy.span, address))
+  for (std::size_t i = 0; i < plan.arguments.size(); ++i)
+    if (Copy copy = describeArgument(i); reaches(copy.span, address))
       return copy;
-  }
   return std::nullopt;
+}
+
+HostCopies::Copy &HostCopies::download(Copy copy) {
+  const Span span = copy.span;
+  const Time start = now();
+  copy.memory =
+      findDevice(HMPPRT_CPU, std::nullopt).allocate(span.size() + CopyAlignment, copy.name);
+  lane.queue->download(copy.at(span.first), deviceAddress(span.first), {span.size(), {}});
+  trace(Activity::Download, copy, span, start);
+  return copies.emplace_back(std::move(copy));
 }
 
 void *HostCopies::find(const void *address, bool isWritten) {
   const long number = numberOf(address);
-  auto copy =
+  auto known =
       std::ranges::find_if(copies, [&](const Copy &each) { return reaches(each.span, number); });
-  if (copy == copies.end()) {
-    std::optional<Copy> fresh = describe(number);
-    // Then the call touches nothing through it.
-    if (!fresh)
-      return const_cast<void *>(address);
-    const Span span = fresh->span;
-    const Time start = now();
-    fresh->bytes.resize(span.size() + CopyAlignment);
-    lane.queue->download(fresh->at(span.first), deviceAddress(span.first), {span.size(), {}});
-    trace(Activity::Download, *fresh, span, start);
-    copy = copies.insert(copies.end(), std::move(*fresh));
-  }
-  copy->isWritten |= isWritten;
-  return copy->at(number);
+  std::optional<Copy> fresh = known == copies.end() ? describe(number) : std::nullopt;
+  // Then the call touches nothing through it.
+  if (known == copies.end() && !fresh)
+    return const_cast<void *>(address);
+  Copy &copy = fresh ? download(std::move(*fresh)) : *known;
+  copy.isWritten |= isWritten;
+  return copy.at(number);
+}
+
+void *HostCopies::ofArgument(std::size_t index) {
+  Copy fresh = describeArgument(index);
+  if (fresh.span.empty())
+    return lane.addresses[index];
+  auto known = std::ranges::find_if(
+      copies, [&](const Copy &each) { return each.span.overlaps(fresh.span); });
+  Copy &copy = known == copies.end() ? download(std::move(fresh)) : *known;
+  copy.isWritten = true;
+  return copy.at(numberOf(lane.addresses[index]));
 }
 
 void HostCopies::giveBack() {

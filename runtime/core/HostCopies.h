@@ -5,7 +5,7 @@
 
 namespace hmpprt {
 
-/// Lets the host's libraries work on the memory of a card that has none. Calls in a row share one
+/// Lets the host's code work on a card's memory. Calls in a row share one
 /// copy of each array. All of it may throw `DeviceError`.
 class HostCopies {
 public:
@@ -13,6 +13,8 @@ public:
   HostCopies(Lane &lane, const Plan &plan) : lane(lane), plan(plan) {}
 
   void *find(const void *address, bool isWritten);
+  /// Where the argument points, which may be outside what the call touches.
+  void *ofArgument(std::size_t index);
 
   /// Uploads what has been written, and drops all. Comes before the device next uses its memory.
   void giveBack();
@@ -23,14 +25,16 @@ private:
     const char *name;
     Span span;
     std::vector<Span> writable;
-    std::vector<std::byte> bytes;
+    Memory memory;
     bool isWritten = false;
 
     /// As well aligned as the device's.
-    std::byte *at(long address);
+    std::byte *at(long address) const;
   };
 
+  Copy describeArgument(std::size_t index) const;
   std::optional<Copy> describe(long address) const;
+  Copy &download(Copy copy);
   void trace(Activity activity, const Copy &copy, Span span, Time start) const;
 
   Lane &lane;

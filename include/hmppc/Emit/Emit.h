@@ -26,6 +26,7 @@ struct CodeletCode {
   ir::Function cpuEntry;
   std::map<Target, ir::Function> gpuEntries;               ///< By dialect: CUDA, OpenCL or HIP.
   std::map<Target, std::vector<Alternative>> alternatives; ///< Likewise.
+  std::optional<ir::Function> hostLead;                    ///< See `schedule::estimateHostLead`.
   std::string name;                                        ///< In a schedule file,
   std::string digest;                     ///< where this tells whether it has changed.
   std::vector<ir::Provenance> provenance; ///< Of each parameter, and then of the result.
