@@ -62,6 +62,14 @@ static void ragged(int rounds, int n, int x[n], const int lengths[n])
             x[i] = (x[i - 1] * x[n - 1] + x[i]) % 1009;
 }
 
+// WHY: handover.c:[[@LINE+1]]:{{.*}} no loop of this codelet is parallel, so it runs on the CPU
+#pragma hmpp alone codelet, target=CUDA
+static void alone(int n, int x[n])
+{
+    for (int i = 1; i < n; i++)
+        x[i] = (x[i - 1] * x[i - 1] + x[i]) % 1009;
+}
+
 int main(void)
 {
     int n = 1000, m = 2000;
@@ -101,5 +109,10 @@ int main(void)
     ragged(2000, n, x, weights);
     // CHECK: kernel ragged{{.*}} on emulator
     show_int("ragged", x, n);
+
+    // CHECK: handover.c:[[@LINE+1]]: upload x on cpu
+#pragma hmpp alone callsite
+    alone(n, x);
+    show_int("alone", x, n);
     return 0;
 }
