@@ -152,12 +152,12 @@ private:
   /// The most that the host could spend on the nests.
   Expr hostTime(const Block &block, const Band &around, bool isInNest) {
     Expr time;
-    int operations = 0;
+    double operations = 0;
     for (const Stmt &stmt : block) {
       isMeasured &= !stmt->is<Label>();
       if (!isInNest && !schedule.holdsNest(stmt))
         continue;
-      operations += operationsIn(stmt);
+      operations += operationsIn(stmt) + operationsInHelpers(stmt);
       time = plus(time, hostTime(stmt, around, isInNest || schedule.nestAt(stmt)));
     }
     return plus(time, scaled(operations, hostOperationTime));
@@ -171,7 +171,7 @@ private:
     }
     const bool isUnbounded = !trips && (stmt->is<For>() || stmt->is<While>());
     isMeasured &= !isUnbounded || !isInNest;
-    Expr time = timeInHelpers(stmt);
+    Expr time;
     forEachBlock(stmt, [&](const Block &block) {
       const Expr once = hostTime(block, around, isInNest);
       time = plus(time, repeated(trips, once));
@@ -182,15 +182,25 @@ private:
     return time;
   }
 
-  Expr timeInHelpers(const Stmt &stmt) {
-    Expr time;
+  double operationsInHelpers(const Stmt &stmt) {
+    double count = 0;
     forEachOperand(stmt, [&](const Expr &operand) {
       walk(operand, [&](const Expr &part) {
         if (const auto *call = part->as<Call>())
-          time = plus(time, hostTime(call->callee->body, {}, true));
+          count += operationsInHelper(*call->callee);
       });
     });
-    return time;
+    return count;
+  }
+
+  double operationsInHelper(const Function &helper) {
+    if (auto known = helperOperations.find(&helper); known != helperOperations.end())
+      return known->second;
+    isMeasured &= !contains<For, While, Label>(helper.body);
+    double count = 0;
+    walk(helper.body,
+         [&](const Stmt &stmt) { count += operationsIn(stmt) + operationsInHelpers(stmt); });
+    return helperOperations[&helper] = count;
   }
 
   bool usesArray(const Stmt &stmt) const {
@@ -199,7 +209,9 @@ private:
 
   bool isKnownAtCall(const Expr &value) const {
     auto isScalar = [&](const Variable &variable) { return scalars.contains(variable); };
-    return !analysis::mayTrap(value) && llvm::all_of(freeVariables(value), isScalar);
+    bool needsRun = false;
+    walk(value, [&](const Expr &part) { needsRun |= part->is<BufferBytes>(); });
+    return !needsRun && !analysis::mayTrap(value) && llvm::all_of(freeVariables(value), isScalar);
   }
 
   /// Null unless it is known at the call.
@@ -212,6 +224,7 @@ private:
   const Schedule &schedule;
   analysis::VariableSet scalars;
   analysis::VariableSet arrays;
+  std::map<const Function *, double> helperOperations;
   std::vector<Expr> conditions;
   bool isMeasured = true;
 };

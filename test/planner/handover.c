@@ -62,6 +62,17 @@ static void ragged(int rounds, int n, int x[n], const int lengths[n])
             x[i] = (x[i - 1] * x[n - 1] + x[i]) % 1009;
 }
 
+// Nor that of private copies of these bins, which rests on the size of their buffer.
+#pragma hmpp tally codelet, target=CUDA
+static void tally(int rounds, int n, const int x[n], int m, float bins[m])
+{
+    for (int round = 0; round < rounds; round++)
+        for (int i = 0; i < n; i++)
+            bins[abs(x[i] + round) % m] += 0.5f;
+    for (int i = 1; i < m; i++)
+        bins[i] = bins[i] > bins[i - 1] ? bins[i] - bins[i - 1] : bins[i];
+}
+
 // WHY: handover.c:[[@LINE+1]]:{{.*}} no loop of this codelet is parallel, so it runs on the CPU
 #pragma hmpp alone codelet, target=CUDA
 static void alone(int n, int x[n])
@@ -109,6 +120,12 @@ int main(void)
     ragged(2000, n, x, weights);
     // CHECK: kernel ragged{{.*}} on emulator
     show_int("ragged", x, n);
+
+    float bins[7] = {0};
+#pragma hmpp tally callsite
+    tally(2, n, x, 7, bins);
+    // CHECK: kernel tally{{.*}} on emulator
+    show_float("tally", bins, 7);
 
     // CHECK: handover.c:[[@LINE+1]]: upload x on cpu
 #pragma hmpp alone callsite
