@@ -17,13 +17,13 @@ using namespace ir;
 
 namespace {
 
-// In nanoseconds. The GPU's are less than is usual, and the host's more.
+// In nanoseconds. The host's are high, so that a doubtful call stays on the GPU.
 constexpr double kernelTime = 1400; ///< Of a launch, or of a barrier in its place.
 constexpr double hostOperationTime = 0.5;
 constexpr double lostInOneThread = 2; ///< For each operation, beside the host.
 
 constexpr int operationsInDivision = 10;
-constexpr int operationsInMathCall = 40;
+constexpr int operationsInMathCall = 80;
 constexpr int kernelsInScan = 3;
 
 Expr real(double value) {
