@@ -1,12 +1,11 @@
 #include "core/HostCopies.h"
 
+#include "cpu/CpuDevice.h"
+
 #include <utility>
 
 namespace hmpprt {
 namespace {
-
-/// That of the CPU's buffers.
-constexpr long CopyAlignment = 64;
 
 /// A pointer may stand just past its array.
 bool reaches(Span span, long address) {
@@ -20,7 +19,7 @@ void *deviceAddress(long number) {
 } // namespace
 
 std::byte *HostCopies::Copy::at(long address) const {
-  return static_cast<std::byte *>(memory.get()) + (address - (span.first & -CopyAlignment));
+  return static_cast<std::byte *>(memory.get()) + (address - (span.first & -CpuBufferAlignment));
 }
 
 HostCopies::Copy HostCopies::describeArgument(std::size_t index) const {
@@ -48,38 +47,41 @@ std::optional<HostCopies::Copy> HostCopies::describe(long address) const {
   return std::nullopt;
 }
 
-HostCopies::Copy &HostCopies::download(Copy copy) {
+std::vector<HostCopies::Copy>::iterator HostCopies::download(Copy copy) {
   const Span span = copy.span;
   const Time start = now();
   copy.memory =
-      findDevice(HMPPRT_CPU, std::nullopt).allocate(span.size() + CopyAlignment, copy.name);
+      findDevice(HMPPRT_CPU, std::nullopt).allocate(span.size() + CpuBufferAlignment, copy.name);
   lane.queue->download(copy.at(span.first), deviceAddress(span.first), {span.size(), {}});
   trace(Activity::Download, copy, span, start);
-  return copies.emplace_back(std::move(copy));
+  return copies.insert(copies.end(), std::move(copy));
 }
 
 void *HostCopies::find(const void *address, bool isWritten) {
   const long number = numberOf(address);
-  auto known =
+  auto copy =
       std::ranges::find_if(copies, [&](const Copy &each) { return reaches(each.span, number); });
-  std::optional<Copy> fresh = known == copies.end() ? describe(number) : std::nullopt;
-  // Then the call touches nothing through it.
-  if (known == copies.end() && !fresh)
-    return const_cast<void *>(address);
-  Copy &copy = fresh ? download(std::move(*fresh)) : *known;
-  copy.isWritten |= isWritten;
-  return copy.at(number);
+  if (copy == copies.end()) {
+    std::optional<Copy> fresh = describe(number);
+    // Then the call touches nothing through it.
+    if (!fresh)
+      return const_cast<void *>(address);
+    copy = download(std::move(*fresh));
+  }
+  copy->isWritten |= isWritten;
+  return copy->at(number);
 }
 
 void *HostCopies::ofArgument(std::size_t index) {
   Copy fresh = describeArgument(index);
   if (fresh.span.empty())
     return lane.addresses[index];
-  auto known = std::ranges::find_if(
+  auto copy = std::ranges::find_if(
       copies, [&](const Copy &each) { return each.span.overlaps(fresh.span); });
-  Copy &copy = known == copies.end() ? download(std::move(fresh)) : *known;
-  copy.isWritten = true;
-  return copy.at(numberOf(lane.addresses[index]));
+  if (copy == copies.end())
+    copy = download(std::move(fresh));
+  copy->isWritten = true;
+  return copy->at(numberOf(lane.addresses[index]));
 }
 
 void HostCopies::giveBack() {

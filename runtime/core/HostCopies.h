@@ -5,8 +5,8 @@
 
 namespace hmpprt {
 
-/// Lets the host's code work on a card's memory. Calls in a row share one
-/// copy of each array. All of it may throw `DeviceError`.
+/// Lets the host's code work on a card's memory. Calls in a row share one copy of each array.
+/// All of it may throw `DeviceError`.
 class HostCopies {
 public:
   /// The lane holds the addresses of the plan's arguments.
@@ -34,7 +34,7 @@ private:
 
   Copy describeArgument(std::size_t index) const;
   std::optional<Copy> describe(long address) const;
-  Copy &download(Copy copy);
+  std::vector<Copy>::iterator download(Copy copy);
   void trace(Activity activity, const Copy &copy, Span span, Time start) const;
 
   Lane &lane;

@@ -24,7 +24,7 @@ int omp_get_thread_limit();
 namespace hmpprt {
 namespace {
 
-constexpr std::size_t CacheLineBytes = 64;
+constexpr std::size_t CacheLineBytes = CpuBufferAlignment;
 constexpr std::size_t PageBytes = 4096;
 constexpr std::size_t HugePageBytes = 2 << 20;
 constexpr std::size_t PieceBytes = 256 << 10;

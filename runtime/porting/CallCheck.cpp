@@ -42,7 +42,7 @@ hmpprt_shape shapeOf(const Label &label, std::size_t index) {
 bool outlastsCall(const hmpprt_codelet &codelet, std::size_t index) {
   const hmpprt_data *data = dataOf(codelet, index);
   // Old C's functions are of type `int`, whether they return one or not.
-  if (index == std::size_t(codelet.formal_count) + codelet.hidden_count)
+  if (isResultOf(codelet, index))
     return !data || data->stores;
   const hmpprt_parameter &parameter = codelet.parameters[index];
   const hmpprt_member *member = parameter.member;

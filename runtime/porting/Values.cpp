@@ -122,17 +122,21 @@ bool hasSingles(const hmpprt_field &field) {
 
 } // namespace
 
+bool isResultOf(const hmpprt_codelet &codelet, std::size_t index) {
+  return index == std::size_t(codelet.formal_count) + codelet.hidden_count;
+}
+
 const hmpprt_data *dataOf(const hmpprt_codelet &codelet, std::size_t index) {
   const hmpprt_code &code = *codelet.code;
   if (!code.data)
     return nullptr;
-  if (index == std::size_t(codelet.formal_count) + codelet.hidden_count)
+  if (isResultOf(codelet, index))
     return &code.data[code.parameter_count];
   return index < std::size_t(code.parameter_count) ? &code.data[index] : nullptr;
 }
 
 hmpprt_field elementOf(const hmpprt_codelet &codelet, std::size_t index) {
-  const bool isResult = index == std::size_t(codelet.formal_count) + codelet.hidden_count;
+  const bool isResult = isResultOf(codelet, index);
   const long bits = 8 * (isResult ? codelet.result_bytes : codelet.parameters[index].element_bytes);
   const hmpprt_data *data = dataOf(codelet, index);
   // A struct that holds pointers reaches the body in pieces.

@@ -14,10 +14,13 @@ namespace hmpprt {
 
 using Bytes = std::vector<std::byte>;
 
-/// Of a parameter, or after the last, of the result. Null if the compiler has said nothing of it.
+/// The result's index follows those of the parameters.
+bool isResultOf(const hmpprt_codelet &codelet, std::size_t index);
+
+/// Of a parameter or the result. Null if the compiler has said nothing of it.
 const hmpprt_data *dataOf(const hmpprt_codelet &codelet, std::size_t index);
 
-/// Of a parameter, or after the last of them, of the result.
+/// Of a parameter or the result.
 hmpprt_field elementOf(const hmpprt_codelet &codelet, std::size_t index);
 
 /// The first number in the element, if it has several.
